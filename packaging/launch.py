@@ -1,0 +1,159 @@
+"""Sets Queue Workbench up in a virtual environment of its own, then runs it.
+
+    python3 packaging/launch.py               opens the workbench
+    python3 packaging/launch.py test          runs the tests; further arguments go to pytest
+    python3 packaging/launch.py setup         installs all that the tests and checks need
+    python3 packaging/launch.py COMMAND ...   runs one of the workbench's commands
+
+This script needs only the standard library.
+"""
+
+import ctypes
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = PROJECT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+OLDEST_PYTHON = (3, 11)
+
+# What Qt loads on Linux, and the Debian or Ubuntu package that has it.
+QT_LIBRARIES = {
+    "libEGL.so.1": "libegl1",
+    "libGL.so.1": "libgl1",
+    "libX11-xcb.so.1": "libx11-xcb1",
+    "libdbus-1.so.3": "libdbus-1-3",
+    "libfontconfig.so.1": "libfontconfig1",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libxcb-cursor.so.0": "libxcb-cursor0",
+    "libxcb-icccm.so.4": "libxcb-icccm4",
+    "libxcb-image.so.0": "libxcb-image0",
+    "libxcb-keysyms.so.1": "libxcb-keysyms1",
+    "libxcb-randr.so.0": "libxcb-randr0",
+    "libxcb-render-util.so.0": "libxcb-render-util0",
+    "libxcb-shape.so.0": "libxcb-shape0",
+    "libxcb-sync.so.1": "libxcb-sync1",
+    "libxcb-xfixes.so.0": "libxcb-xfixes0",
+    "libxcb-xkb.so.1": "libxcb-xkb1",
+    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+    "libxkbcommon.so.0": "libxkbcommon0",
+}
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit(
+            f"Queue Workbench needs Python 3.11 or newer, and this is {sys.version.split()[0]}."
+        )
+    first = arguments[0] if arguments else ""
+    is_for_development = first in ("test", "setup")
+    if is_for_development or not first or Path(first).exists() or first.endswith(".qwb"):
+        provide_qt_libraries()
+    provide_environment("dev" if is_for_development else "")
+    if first == "setup":
+        return 0
+    if first == "test":
+        os.chdir(PROJECT)
+        return hand_over(["-m", "pytest", *arguments[1:]])
+    return hand_over(["-m", "workbench", *arguments])
+
+
+def hand_over(arguments: list[str]) -> int:
+    """Becomes the program where the system allows, so that signals reach it directly."""
+    command = [str(PYTHON), *arguments]
+    if os.name == "posix":
+        os.execv(PYTHON, command)
+    return subprocess.call(command)
+
+
+def provide_environment(extra: str) -> None:
+    """Installs again only when the project's requirements or its folder have changed."""
+    wanted = hashlib.sha256((PROJECT / "pyproject.toml").read_bytes() + bytes(PROJECT)).hexdigest()
+    stamp = ENVIRONMENT / f"installed-{extra or 'plain'}"
+    stamps = (stamp, ENVIRONMENT / "installed-dev")
+    if PYTHON.exists() and any(each.exists() and each.read_text() == wanted for each in stamps):
+        return
+    tell(f"Setting up {ENVIRONMENT}. This takes a minute or two, once.")
+    if not PYTHON.exists() or not succeeds([str(PYTHON), "-c", "import pip"]):
+        create_environment()
+    requirement = f".[{extra}]" if extra else "."
+    if not succeeds(
+        [
+            str(PYTHON),
+            "-m",
+            "pip",
+            "install",
+            "-q",
+            "--disable-pip-version-check",
+            "-e",
+            requirement,
+        ]
+    ):
+        sys.exit("The installation failed, as shown above. Check the network, and try again.")
+    stamp.write_text(wanted)
+
+
+def create_environment() -> None:
+    command = [sys.executable, "-m", "venv", "--clear", str(ENVIRONMENT)]
+    if succeeds(command):
+        return
+    if not (install_packages(["python3-venv"], "Python's venv module") and succeeds(command)):
+        sys.exit("A virtual environment could not be made.")
+
+
+def provide_qt_libraries() -> None:
+    if sys.platform == "linux" and (packages := missing_packages()):
+        if not install_packages(packages, "libraries that the window needs"):
+            sys.exit("Install them and try again. The commands, such as `read`, work without them.")
+
+
+def missing_packages() -> list[str]:
+    missing = []
+    for library, package in QT_LIBRARIES.items():
+        try:
+            ctypes.CDLL(library)
+        except OSError:
+            missing.append(package)
+    return missing
+
+
+def install_packages(packages: list[str], purpose: str) -> bool:
+    tell(f"This system lacks {purpose}. On Debian or Ubuntu:")
+    tell(f"    sudo apt-get install {' '.join(packages)}")
+    if not shutil.which("apt-get"):
+        return False
+    is_root = os.geteuid() == 0
+    if not is_root and not (shutil.which("sudo") and agrees("Install them now, with sudo?")):
+        return False
+    apt = ([] if is_root else ["sudo"]) + [
+        "env",
+        "DEBIAN_FRONTEND=noninteractive",
+        "apt-get",
+        "-qq",
+    ]
+    succeeds([*apt, "update"])  # One stale source need not stop the installation.
+    return succeeds([*apt, "install", "-y", *packages])
+
+
+def agrees(question: str) -> bool:
+    try:
+        return sys.stdin.isatty() and input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        return False
+
+
+def succeeds(command: list[str]) -> bool:
+    """Set-up speaks on standard error, which leaves a command's own output clean."""
+    return subprocess.call(command, cwd=PROJECT, stdout=sys.stderr) == 0
+
+
+def tell(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,203 @@
+"""Everything that a workspace defines, as one frozen value. An edit gives a new one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import Field, model_validator
+
+from workbench.model.devices import Alias, AnyDevice, Device, Queue
+from workbench.model.devices.base import Coordinate
+from workbench.model.devices.queue import LARGEST_AMOUNT
+from workbench.model.errors import DefinitionError, Problem
+from workbench.model.names import Label, QueueName
+from workbench.model.validated import Validated
+from workbench.model.watermark import Verdict
+from workbench.model.wording import suggestion
+
+DeviceKind = TypeVar("DeviceKind", bound=Device)
+
+
+class System(Validated):
+    """A frame around devices: a site, a remote agent, a data centre."""
+
+    name: Label
+    frame: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None
+
+
+class Link(Validated):
+    source: str
+    target: str
+    cut: bool = False
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.source, self.target
+
+
+class ManagerSettings(Validated):
+    dead_letter_queue: QueueName | None = None
+    max_uncommitted: Annotated[int, Field(ge=1, le=LARGEST_AMOUNT)] = 10_000
+
+
+class Definitions(Validated):
+    manager: ManagerSettings = ManagerSettings()
+    systems: tuple[System, ...] = ()
+    devices: tuple[AnyDevice, ...] = ()
+    links: tuple[Link, ...] = ()
+
+    # Looking things up
+
+    @cached_property
+    def by_name(self) -> Mapping[str, Device]:
+        return {device.name: device for device in self.devices}
+
+    @cached_property
+    def _links_by_source(self) -> Mapping[str, list[Link]]:
+        links = defaultdict(list)
+        for link in self.links:
+            links[link.source].append(link)
+        return links
+
+    def device(self, name: str) -> Device:
+        if name not in self.by_name:
+            raise DefinitionError(self._nothing_named(name))
+        return self.by_name[name]
+
+    def all(self, kind: type[DeviceKind]) -> list[DeviceKind]:
+        return [device for device in self.devices if isinstance(device, kind)]
+
+    def links_from(self, name: str) -> Sequence[Link]:
+        return self._links_by_source.get(name, ())
+
+    def is_remote(self, link: Link) -> bool:
+        systems = {self.by_name[name].system for name in link.ends}
+        return len(systems) == 2 and None not in systems
+
+    def base_queue(self, name: str) -> Queue | None:
+        """The local queue that holds what is put to `name`, if there is one."""
+        device = self.by_name.get(name)
+        if isinstance(device, Alias):
+            device = self.by_name.get(device.target)
+        return device if isinstance(device, Queue) else None
+
+    def verdict(self, queue: Queue, facility: str) -> Verdict | None:
+        """What the queue's match list makes of a facility, or None if it does not verify."""
+        if not queue.verifies:
+            return None
+        if entry := queue.verifies.accepting_entry(facility):
+            return Verdict(passes=True, text=f"{facility} {entry.why_it_passes}")
+        set_by = [
+            each.name
+            for each in self.all(Queue)
+            if each.sets and facility.endswith(each.sets.suffix)
+        ]
+        return Verdict(passes=False, text=queue.verifies.rejection(facility, queue.name, set_by))
+
+    # Editing
+
+    def adding(self, *devices: Device) -> Self:
+        return self.but(devices=(*self.devices, *devices))
+
+    def replacing(self, *devices: Device) -> Self:
+        replacements = {device.name: device for device in devices}
+        return self.but(devices=[replacements.get(each.name, each) for each in self.devices])
+
+    def altering(self, name: str, changes: Mapping[str, Any]) -> Self:
+        """Changes one device's settings. If its name is among them, references follow."""
+        changed = self.device(name).but(**changes)
+        renamed = self if changed.name == name else self.renaming({name: changed.name})
+        return renamed.replacing(changed.following({name: changed.name}))
+
+    def renaming(self, renames: Mapping[str, str]) -> Self:
+        def renamed(name: str) -> str:
+            return renames.get(name, name)
+
+        for new in renames.values():
+            if new in self.by_name and new not in renames:
+                text = f"The name {new} is already in use."
+                raise DefinitionError(text, [Problem(("name",), text)])
+        dead_letter_queue = self.manager.dead_letter_queue
+        return self.but(
+            manager=self.manager.but(
+                dead_letter_queue=dead_letter_queue and renamed(dead_letter_queue)
+            ),
+            devices=[device.following(renames) for device in self.devices],
+            links=[
+                link.but(source=renamed(link.source), target=renamed(link.target))
+                for link in self.links
+            ],
+        )
+
+    def removing(self, names: Collection[str]) -> Self:
+        return self.but(
+            devices=[device for device in self.devices if device.name not in names],
+            links=[link for link in self.links if not any(end in names for end in link.ends)],
+        )
+
+    def linking(self, source: str, target: str) -> Self:
+        if refusal := self.link_refusal(source, target):
+            raise DefinitionError(refusal)
+        return self.but(links=(*self.links, Link(source=source, target=target)))
+
+    def unlinking(self, *ends: tuple[str, str]) -> Self:
+        return self.but(links=[link for link in self.links if link.ends not in ends])
+
+    # The rules
+
+    def link_refusal(self, source: str, target: str) -> str | None:
+        """Why a new link is not allowed, or None if it is."""
+        return self._link_refusal(source, target, self.links_from(source))
+
+    def _link_refusal(self, source: str, target: str, existing: Sequence[Link]) -> str | None:
+        for name in (source, target):
+            if name not in self.by_name:
+                return self._nothing_named(name)
+        start, end = self.by_name[source], self.by_name[target]
+        if source == target:
+            return f"{source} cannot be linked to itself."
+        if start.most_links_out == 0:
+            return f"No link can start at {source}: {start.noun}s have no output."
+        if not end.takes_links:
+            return f"No link can end at {target}: {end.noun}s have no input."
+        if any(link.target == target for link in existing):
+            return f"{source} is already linked to {target}."
+        if len(existing) == start.most_links_out:
+            return f"{source} already sends to {existing[0].target}, and has only one output."
+        return None
+
+    def _nothing_named(self, name: str) -> str:
+        return f"Nothing is named {name}.{suggestion(name, self.by_name)}"
+
+    @model_validator(mode="after")
+    def _check_the_whole(self) -> Self:
+        problems = [*self._name_problems(), *self._link_problems()]
+        if problems:
+            raise DefinitionError(problems[0].text, problems)
+        return self
+
+    def _name_problems(self) -> list[Problem]:
+        problems = []
+        for part, things in (("systems", self.systems), ("devices", self.devices)):
+            seen = set()
+            for index, thing in enumerate(things):
+                if thing.name in seen:
+                    text = f"The name {thing.name} is already in use."
+                    problems.append(Problem((part, index, "name"), text))
+                seen.add(thing.name)
+        systems = {system.name for system in self.systems}
+        for index, device in enumerate(self.devices):
+            if device.system and device.system not in systems:
+                text = f"No system is named {device.system}.{suggestion(device.system, systems)}"
+                problems.append(Problem(("devices", index, "system"), text))
+        return problems
+
+    def _link_problems(self) -> list[Problem]:
+        problems = []
+        earlier: dict[str, list[Link]] = defaultdict(list)
+        for index, link in enumerate(self.links):
+            if refusal := self._link_refusal(link.source, link.target, earlier[link.source]):
+                problems.append(Problem(("links", index), refusal))
+            earlier[link.source].append(link)
+        return problems

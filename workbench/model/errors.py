@@ -1,0 +1,36 @@
+"""The errors that the workbench raises on purpose. Each one's text is fit to show to a user."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+class WorkbenchError(Exception):
+    """The base of every refusal."""
+
+
+class WorkspaceError(WorkbenchError):
+    """A workspace file is in use, foreign, damaged, newer, or cannot be written."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One thing wrong with a definition, and the path of the value that it concerns."""
+
+    path: tuple[str | int, ...]
+    text: str
+
+    def __str__(self) -> str:
+        names = [part for part in self.path if isinstance(part, str)]
+        return f"{names[-1]}: {self.text}" if names else self.text
+
+
+class DefinitionError(WorkbenchError, ValueError):
+    """A definition breaks a rule. `problems` lets a form show each fault beside its field."""
+
+    def __init__(self, text: str, problems: Sequence[Problem] = ()) -> None:
+        super().__init__(text)
+        self.problems = tuple(problems) or (Problem((), text),)
+
+
+class QueueInUseError(DefinitionError):
+    """A queue cannot be renamed or deleted while a unit of work has messages on it."""

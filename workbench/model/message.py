@@ -1,0 +1,102 @@
+"""A message: its bytes, and the header that the queue manager keeps beside them."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+ID_SIZE = 24
+NO_ID = bytes(ID_SIZE)
+MAX_MESSAGE_SIZE = 100 * 1024 * 1024
+HIGHEST_PRIORITY = 9
+_ARRIVAL_BITS = 56
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    ERROR = "error"
+    PROCESSED = "processed"
+    FILTERED = "filtered"
+
+
+HISTORY_STATES = (State.PROCESSED, State.FILTERED)
+
+
+class MessageType(StrEnum):
+    DATAGRAM = "datagram"
+    REQUEST = "request"
+    REPLY = "reply"
+    REPORT = "report"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Content:
+    """What a body says about itself."""
+
+    format: str
+    encoding: str
+    encoding_assumed: bool = False
+    sending_facility: str = ""
+    type: str = ""
+    control_id: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Header:
+    """All that is known of one copy of a message, short of its body."""
+
+    queue: str
+    state: State
+    message_id: bytes
+    correlation_id: bytes
+    reply_to: str | None
+    message_type: MessageType
+    priority: int
+    persistent: bool
+    backout_count: int
+    sending_facility: str
+    error: str | None
+    put_at: float
+    expires_at: float | None
+    dead_letter_reason: int | None
+    original_queue: str | None
+    format: str
+    encoding: str
+    encoding_assumed: bool
+    type: str
+    control_id: str
+    size: int
+    hops: int
+    # The queue manager's own bookkeeping.
+    key: int = field(repr=False)
+    body_key: int = field(repr=False)
+    position: int = field(repr=False)
+    set_failed: bool = field(repr=False)
+
+    def has_expired(self, now: float) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
+
+    @property
+    def error_headline(self) -> str:
+        """The error's first clause, which is short enough for a table."""
+        return (self.error or "").partition(": ")[0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message(Header):
+    body: bytes
+
+    @property
+    def text(self) -> str:
+        return self.body.decode(self.encoding, errors="replace")
+
+
+def place_in_line(priority: int, arrival: int) -> int:
+    """One number that sorts queued messages: highest priority first, then by arrival."""
+    return (HIGHEST_PRIORITY - min(priority, HIGHEST_PRIORITY)) << _ARRIVAL_BITS | arrival
+
+
+def short_id(identifier: bytes) -> str:
+    """Enough of an id to tell it from its neighbours; an id typed as text stays text."""
+    typed = identifier.rstrip(b"\0")
+    if typed.isascii() and typed.decode().isprintable():
+        return typed.decode()
+    return f"…{identifier[-2:].hex().upper()}"

@@ -1,0 +1,51 @@
+"""The base of every definition: frozen, checked when made, and wrong only as DefinitionError."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from workbench.model.errors import DefinitionError, Problem
+from workbench.model.wording import suggestion
+
+
+class Validated(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            problems = [problem for each in error.errors() for problem in cls._problems(each)]
+            raise DefinitionError(" ".join(map(str, problems)), problems) from None
+
+    def but(self, /, **changes: Any) -> Self:
+        """A changed copy. Unlike pydantic's `model_copy`, this checks the new values."""
+        current = {name: getattr(self, name) for name in type(self).model_fields}
+        return self.of(current | changes)
+
+    @classmethod
+    def _problems(cls, error: ErrorDetails) -> list[Problem]:
+        path = error["loc"]
+        cause = error.get("ctx", {}).get("error")
+        if isinstance(cause, DefinitionError):
+            return [Problem(path + problem.path, problem.text) for problem in cause.problems]
+        if error["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+            hint = suggestion(str(path[-1]), _setting_names(Validated))
+            return [Problem(path, f"There is no such setting here.{hint}")]
+        if error["type"] == "union_tag_not_found":
+            return [Problem(path, f"This needs a setting named {error['ctx']['discriminator']}.")]
+        if error["type"] == "union_tag_invalid":
+            given, choices = error["ctx"]["tag"], error["ctx"]["expected_tags"].replace("'", "")
+            hint = suggestion(given, choices.split(", "))
+            setting = error["ctx"]["discriminator"].strip("'")
+            return [Problem((*path, setting), f"{given} is not one of {choices}.{hint}")]
+        if error["type"] == "missing":
+            return [Problem(path, "This setting is needed.")]
+        return [Problem(path, error["msg"].replace("Input should", "This should") + ".")]
+
+
+def _setting_names(model: type[Validated]) -> set[str]:
+    return set(model.model_fields).union(*map(_setting_names, model.__subclasses__()))

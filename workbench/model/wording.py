@@ -1,0 +1,39 @@
+"""The turns of phrase that errors, commands and the window share."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 message`, `1,200 messages`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], conjunction: str = "and", most: int = 6) -> str:
+    """`A`, `A and B`, `A, B and C`; a long list ends in how many more there are."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
+
+
+def suggestion(mistaken: str, known: Iterable[str]) -> str:
+    """` Did you mean X?` when something known is close, ready to add to a sentence."""
+    by_folded_name = {name.casefold(): name for name in known}
+    close = get_close_matches(str(mistaken)[:200].casefold(), by_folded_name, n=1, cutoff=0.7)
+    return f" Did you mean {by_folded_name[close[0]]}?" if close else ""
+
+
+def storable(text: str) -> str:
+    """Text without lone surrogates, which file names may have and no database takes."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def printable(text: str) -> str:
+    """Text for one line, with each control character shown as its escape."""
+    if text.isprintable():
+        return text
+    return "".join(
+        each if each.isprintable() or each == "\xa0" else ascii(each)[1:-1] for each in text
+    )
