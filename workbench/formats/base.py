@@ -1,0 +1,42 @@
+"""What the workbench needs to know about a message format."""
+
+from collections.abc import Iterable, Iterator
+
+from pygments.lexer import Lexer
+from pygments.lexers.special import TextLexer
+
+from workbench.formats.blocks import TOO_BIG, Block, Leftover
+from workbench.formats.encoding import choose_encoding
+from workbench.model.message import MAX_MESSAGE_SIZE, Content
+
+
+class Format:
+    """By default a file is one message, which says nothing about itself."""
+
+    name: str
+    title: str
+    holds_many = False
+
+    def recognises(self, head: bytes) -> bool:
+        """Whether the start of a file or a body, in an ASCII-like encoding, is of this format."""
+        raise NotImplementedError
+
+    def split(self, chunks: Iterable[bytes]) -> Iterator[Block | Leftover]:
+        whole = bytearray()
+        for chunk in chunks:
+            whole += chunk
+            if len(whole) > MAX_MESSAGE_SIZE:
+                yield Leftover(1, TOO_BIG, is_loss=True)
+                return
+        yield Block(1, bytes(whole))
+
+    def describe(self, body: bytes, known_encoding: str | None) -> Content:
+        encoding = choose_encoding(body, known_encoding)
+        return Content(format=self.name, encoding=encoding.name, encoding_assumed=encoding.assumed)
+
+    def measure(self, body: bytes, encoding: str) -> dict[str, int]:
+        """Figures that take a reading of the whole body, and so are not kept in the header."""
+        return {}
+
+    def lexer(self) -> Lexer:
+        return TextLexer()

@@ -1,0 +1,92 @@
+"""Working out how a message's text is encoded."""
+
+import codecs
+import re
+from dataclasses import dataclass
+
+UTF_8 = "utf-8"
+FALLBACK = "cp1252"
+
+CHOICES = {
+    UTF_8: "UTF-8",
+    "utf-16-le": "UTF-16 LE",
+    "utf-16-be": "UTF-16 BE",
+    FALLBACK: "Windows-1252",
+    **{f"cp{page}": f"Windows-{page}" for page in (1250, 1251, 1253, 1254, 1255, 1256, 1257)},
+    **{f"iso8859-{part}": f"ISO 8859-{part}" for part in (*range(1, 10), 15)},
+    "cp850": "DOS 850",
+    "mac-roman": "Mac Roman",
+    "shift_jis": "Shift JIS",
+    "gb18030": "GB 18030",
+    "big5": "Big5",
+    "euc_kr": "EUC-KR",
+}
+
+# UTF-32 comes first, since its little-endian mark starts with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, UTF_8),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_UNMARKED = (
+    (re.compile(rb"(?:[\t-\r -~]\0){4}"), "utf-16-le"),
+    (re.compile(rb"(?:\0[\t-\r -~]){4}"), "utf-16-be"),
+)
+
+
+@dataclass(frozen=True)
+class Encoding:
+    name: str
+    assumed: bool = False
+
+
+def encoding_label(name: str) -> str:
+    return CHOICES.get(name, name.upper())
+
+
+def evident_encoding(data: bytes) -> tuple[str | None, int]:
+    """The encoding that the first bytes give away, and the length of their byte-order mark."""
+    for mark, name in _MARKS:
+        if data.startswith(mark):
+            return name, len(mark)
+    return next((name for pattern, name in _UNMARKED if pattern.match(data)), None), 0
+
+
+def is_wide(encoding: str | None) -> bool:
+    """Whether even ASCII takes more than a byte, so that the bytes cannot be searched as such."""
+    return encoding is not None and encoding.startswith(("utf-16", "utf-32"))
+
+
+def text_codec(name: str) -> str | None:
+    """Python's name for an encoding in which messages may be written, or None."""
+    try:
+        codec = codecs.lookup(name).name
+    except (LookupError, ValueError):
+        return None
+    return codec if codec in CHOICES or codec.startswith(("cp", "iso", "koi", "gb")) else None
+
+
+def choose_encoding(body: bytes, *candidates: str | None) -> Encoding:
+    """The first candidate that fits the bytes, else UTF-8, else an admitted guess."""
+    for name in (*candidates, UTF_8):
+        if name and (is_wide(name) or _decodes(body, name)):
+            return Encoding(name)
+    return Encoding(FALLBACK, assumed=True)
+
+
+def decode_file(data: bytes) -> str:
+    """A script or scenario as any editor saves it: any mark, any line ends, UTF-8 or not."""
+    evident, mark_size = evident_encoding(data)
+    data = data[mark_size:]
+    text = data.decode(choose_encoding(data, evident).name, errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def _decodes(body: bytes, encoding: str) -> bool:
+    try:
+        body.decode(encoding)
+    except UnicodeDecodeError:
+        return False
+    return True

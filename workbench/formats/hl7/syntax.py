@@ -1,0 +1,106 @@
+"""The delimiters, segments and escapes of one HL7 message's text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+_HEADER_LINE = re.compile(r"(?:\A\s*|[\r\n\x0b\ufeff])(MSH[^\w\s][^\r\n]*)(\r(?!\n))?")
+_ANY_LINE = re.compile(r"[^\r\n]+")
+
+
+@dataclass(frozen=True)
+class Delimiters:
+    """One that a message does not declare is empty, and splits nothing."""
+
+    field: str = "|"
+    component: str = "^"
+    repetition: str = "~"
+    escape: str = "\\"
+    subcomponent: str = "&"
+    truncation: str = ""
+
+    @classmethod
+    def declared_in(cls, header: str) -> Self:
+        if len(header) < 4:
+            return cls()
+        declared = header[4:10].partition(header[3])[0]
+        # A doubled backslash is a common slip, from a message pasted out of program text.
+        others = [each for each in dict.fromkeys(declared) if not each.isalnum()]
+        return cls(header[3], *[*others, "", "", "", "", ""][:5])
+
+    @property
+    def _escapes(self) -> dict[str, str]:
+        characters = (self.field, self.component, self.repetition, self.escape, self.subcomponent)
+        return dict(zip("FSRETP", (*characters, self.truncation), strict=True))
+
+    def unescape(self, value: str, encoding: str = "utf-8") -> str:
+        if not self.escape or self.escape not in value:
+            return value
+
+        def meaning(found: re.Match[str]) -> str:
+            code = found[1]
+            if re.fullmatch("X(?:[0-9A-Fa-f]{2})+", code):
+                return bytes.fromhex(code[1:]).decode(encoding, errors="replace")
+            return self._escapes.get(code) or found[0]
+
+        escape = re.escape(self.escape)
+        return re.sub(f"{escape}([^{escape}]*){escape}", meaning, value)
+
+    def escaped(self, value: str) -> str:
+        codes = {character: code for code, character in self._escapes.items() if character}
+        codes |= {"\r": "X0D", "\n": "X0A"}
+        escape = self.escape or "\\"
+        return "".join(escape + codes[each] + escape if each in codes else each for each in value)
+
+
+def part(value: str, delimiter: str, number: int) -> str:
+    """The numbered piece of a value, counting from 1; empty where there is none."""
+    pieces = value.split(delimiter, number) if delimiter else [value]
+    return pieces[number - 1] if number <= len(pieces) else ""
+
+
+class Segment:
+    def __init__(self, text: str, delimiters: Delimiters) -> None:
+        self.delimiters = delimiters
+        self.name, *self.fields = text.split(delimiters.field)
+        if self.name == "MSH":
+            self.fields.insert(0, delimiters.field)
+
+    def field(self, number: int) -> str:
+        """A field as it is written."""
+        return self.fields[number - 1] if 0 < number <= len(self.fields) else ""
+
+    def component(self, field: int, number: int) -> str:
+        """A component of a field's first repetition, as it is written."""
+        first = part(self.field(field), self.delimiters.repetition, 1)
+        return part(first, self.delimiters.component, number)
+
+
+class Hl7Text:
+    """Reads no further into the text than it is asked to."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        found = _HEADER_LINE.search(text)
+        line = found[1] if found else ""
+        self.delimiters = Delimiters.declared_in(line)
+        self.header = Segment(line, self.delimiters)
+        self._line_feeds_are_data = bool(found and found[2])
+
+    def spans(self) -> Iterator[tuple[int, int]]:
+        """Where each segment starts and ends."""
+        strict = self._line_feeds_are_data
+        pattern = _line_with_feeds(self.delimiters.field) if strict else _ANY_LINE
+        return (line.span() for line in pattern.finditer(self.text) if not line[0].isspace())
+
+    def segments(self) -> Iterator[Segment]:
+        return (Segment(self.text[start:end], self.delimiters) for start, end in self.spans())
+
+
+@lru_cache(maxsize=16)
+def _line_with_feeds(separator: str) -> re.Pattern[str]:
+    """A line that runs on through LFs, except where a segment or the end follows them."""
+    next_segment = rf"[A-Z][A-Z0-9]{{2}}{re.escape(separator)}|\Z"
+    return re.compile(rf"[^\r\n]++(?:\n++(?!{next_segment})[^\r\n]*+)*+")
