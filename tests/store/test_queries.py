@@ -1,0 +1,44 @@
+import pytest
+
+from tests.samples import admission, bodies, facilities
+
+FACILITIES = ["ICU_2", "ICUX2", "ICU%", "ICU[2]", "ICU_2+7F3A", "ICU?2", "O'Hara"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("icu_2", ["ICU_2"]),
+        ("ICU_2*", ["ICU_2", "ICU_2+7F3A"]),
+        ("ICU%", ["ICU%"]),
+        ("ICU[2]", ["ICU[2]"]),
+        ("ICU?2", ["ICU?2"]),
+        ("ICU", []),
+        ("*'*", ["O'Hara"]),
+        ("*", FACILITIES),
+    ],
+)
+def test_the_facility_filter_has_one_wildcard(qm, pattern, expected):
+    for facility in FACILITIES:
+        qm.connect().put("Q", "x", sending_facility=facility)
+    assert facilities(qm.messages("Q", facility=pattern)) == expected
+    assert qm.count("Q", facility=pattern) == len(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "hits"),
+    [("öbrandt", 4), ("MÄRIT", 4), ("adt^a01", 4), ("100%", 1), ("1_0", 0), ("\\&", 4)],
+)
+def test_text_is_found_whatever_its_case_and_encoding(qm, text, hits):
+    app = qm.connect()
+    for codec, charset in [("utf-8", ""), ("cp1252", ""), ("iso8859-2", "8859/2"), ("utf-16", "")]:
+        app.put("Q", admission(name="Öbrandt^Märit", charset=charset).encode(codec))
+    app.put("Q", b"\0binary, 100% of it")
+    assert qm.count("Q", text=text) == hits
+
+
+def test_a_limit_gives_the_first_matches(qm):
+    for text in ("hay", "needle 1", "needle 2", "needle 3"):
+        qm.connect().put("Q", text)
+    assert bodies(qm.messages("Q", text="needle", limit=2)) == ["needle 1", "needle 2"]
+    assert bodies(qm.messages("Q", limit=1)) == ["hay"]

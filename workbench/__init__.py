@@ -1,0 +1,22 @@
+"""Queue Workbench: a transactional queue manager on SQLite, and a window to work it with."""
+
+from workbench.engine.connection import Connection
+from workbench.manager import QueueManager
+from workbench.model.errors import DefinitionError, WorkspaceError
+from workbench.model.journey import JourneyEvent
+from workbench.model.message import Message
+from workbench.model.reasons import MQError, Reason
+from workbench.model.watermark import SetWatermark, VerifyWatermark
+
+__all__ = [
+    "Connection",
+    "DefinitionError",
+    "JourneyEvent",
+    "MQError",
+    "Message",
+    "QueueManager",
+    "Reason",
+    "SetWatermark",
+    "VerifyWatermark",
+    "WorkspaceError",
+]

@@ -1,0 +1,1 @@
+"""The queue manager itself: queues, connections and units of work. Thread-safe."""

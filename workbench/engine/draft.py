@@ -1,0 +1,100 @@
+"""A message that is about to be put, before any queue has had its say."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+from workbench.formats.encoding import UTF_8
+from workbench.formats.registry import describe
+from workbench.model.message import NO_ID, Content, Message, MessageType
+from workbench.model.reasons import MQError, Reason
+from workbench.model.wording import listed, storable
+
+_IBM_MESSAGE_TYPES = dict(zip((8, 1, 2, 4), MessageType, strict=True))
+_LARGEST_NUMBER = 2**31 - 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """Where priority or persistence is None, the queue's default applies."""
+
+    body: bytes
+    content: Content
+    message_id: bytes | None = None
+    correlation_id: bytes = NO_ID
+    reply_to: str | None = None
+    message_type: MessageType = MessageType.DATAGRAM
+    priority: int | None = None
+    persistent: bool | None = None
+    expires_at: float | None = None
+    hops: int = 0
+    dead_letter_reason: int | None = None
+    original_queue: str | None = None
+    original: Message | None = None
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        if self.message_type is MessageType.REQUEST and not self.reply_to:
+            raise MQError(Reason.MISSING_REPLY_TO_Q, "A request needs a reply-to queue.")
+        if self.priority is not None and not (
+            isinstance(self.priority, int) and 0 <= self.priority <= _LARGEST_NUMBER
+        ):
+            raise MQError(Reason.PRIORITY_ERROR, f"Priority is 0 to 9, not {self.priority!r}.")
+
+    @classmethod
+    def copy_of(cls, message: Message, note: str = "", hops: int = 0) -> Self:
+        """The same message, on its way to another queue. Its backout count starts again."""
+        return cls(
+            body=message.body,
+            content=Content(
+                format=message.format,
+                encoding=message.encoding,
+                encoding_assumed=message.encoding_assumed,
+                sending_facility=message.sending_facility,
+                type=message.type,
+                control_id=message.control_id,
+            ),
+            message_id=message.message_id,
+            correlation_id=message.correlation_id,
+            reply_to=message.reply_to,
+            message_type=message.message_type,
+            priority=message.priority,
+            persistent=message.persistent,
+            expires_at=message.expires_at,
+            hops=hops,
+            dead_letter_reason=message.dead_letter_reason,
+            original_queue=message.original_queue,
+            original=message,
+            note=note,
+        )
+
+
+def read_body(body: bytes | str, sending_facility: str | None = None) -> tuple[bytes, Content]:
+    """The bytes to store and what they say. Text is stored as UTF-8."""
+    if isinstance(body, str):
+        data, encoding = body.encode(), UTF_8
+    elif isinstance(body, bytes | bytearray | memoryview):
+        data, encoding = bytes(body), None
+    else:
+        raise TypeError(f"A body is bytes or text, not {type(body).__name__}.")
+    content = describe(data, encoding)
+    if sending_facility is not None:
+        content = replace(content, sending_facility=storable(sending_facility))
+    return data, content
+
+
+def read_message_type(given: str | int) -> MessageType:
+    try:
+        return _IBM_MESSAGE_TYPES[given] if isinstance(given, int) else MessageType(given.lower())
+    except (KeyError, ValueError):
+        choices = listed(list(MessageType), "or")
+        raise MQError(Reason.MSG_TYPE_ERROR, f"The type is {choices}, not {given!r}.") from None
+
+
+def read_expiry(seconds: float | None, now: float) -> float | None:
+    """The moment of expiry. As in IBM MQ, -1 means never."""
+    if seconds is None or seconds in (-1, math.inf):
+        return None
+    if not seconds > 0:
+        raise MQError(Reason.EXPIRY_ERROR, f"Expiry is a time above 0 seconds, not {seconds!r}.")
+    return now + seconds

@@ -1,0 +1,160 @@
+"""A get: finding the next message that a caller may have, and setting aside those before it."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass
+from operator import attrgetter
+
+from workbench.engine.catalog import Catalog
+from workbench.engine.ledger import Ledger
+from workbench.engine.lineup import WINDOW
+from workbench.engine.local_queue import LocalQueue
+from workbench.engine.unit import EXPIRED, Caller, Outcome, UnitOfWork, rejected
+from workbench.engine.watermarks import Watermarks
+from workbench.model.devices import Queue
+from workbench.model.journey import Happening
+from workbench.model.message import Header, Message, State
+from workbench.model.watermark import Verdict
+from workbench.store.writer import Writer
+
+_SET_ASIDE_BYTES = 16 * 1024 * 1024
+_position = attrgetter("position")
+
+
+@dataclass(frozen=True)
+class Selector:
+    message_id: bytes | None = None
+    correlation_id: bytes | None = None
+
+    @property
+    def is_by_id(self) -> bool:
+        return bool(self.message_id or self.correlation_id)
+
+    def accepts(self, header: Header) -> bool:
+        return self.message_id in (None, header.message_id) and (
+            self.correlation_id in (None, header.correlation_id)
+        )
+
+
+ANY = Selector()
+
+
+@dataclass(frozen=True)
+class Examined:
+    """The message at the front, and why it cannot be delivered if it cannot."""
+
+    message: Message
+    fault: Outcome | None = None
+    verified: str | None = None
+
+
+class Getting:
+    def __init__(
+        self, store: Writer, catalog: Catalog, ledger: Ledger, watermarks: Watermarks
+    ) -> None:
+        self._store = store
+        self._catalog = catalog
+        self._ledger = ledger
+        self._watermarks = watermarks
+
+    def get(self, unit: UnitOfWork, name: str, selector: Selector) -> Message | None:
+        """Expired and rejected messages on the way are moved in a commit of their own."""
+        aside, aside_bytes = UnitOfWork(Caller()), 0
+        try:
+            while (examined := self.examine(unit, name, selector)) and examined.fault:
+                message = examined.message
+                self.take(unit if message.key in unit.puts else aside, examined)
+                aside_bytes += message.size
+                if aside.size >= WINDOW or aside_bytes >= _SET_ASIDE_BYTES:
+                    self._ledger.commit([aside])
+                    aside_bytes = 0
+        finally:
+            self._ledger.commit([aside])
+        if examined is None:
+            return None
+        self._ledger.require_room_in(unit)
+        self.take(unit, examined)
+        return examined.message
+
+    def take(self, unit: UnitOfWork, examined: Examined) -> None:
+        message = examined.message
+        if examined.verified:
+            event = self._ledger.event(
+                message.message_id, Happening.VERIFIED, message.queue, examined.verified
+            )
+            unit.events.append(event)
+        got = Outcome(State.PROCESSED, Happening.GOT, unit.caller.signature)
+        self._ledger.take(unit, message, examined.fault or got)
+
+    def examine(self, unit: UnitOfWork, name: str, selector: Selector) -> Examined | None:
+        while True:
+            self._ledger.require_usable(unit)
+            queue = self._catalog.resolve(name, unit.caller.user, "get").queue
+            message = self._first(unit, queue, selector)
+            if message is None:
+                return None
+            if message.has_expired(self._ledger.clock()):
+                return Examined(message, EXPIRED)
+            definition, verdict = queue.definition, None
+            if handlers := self._watermarks.verifying_handlers(definition):
+                with self._ledger.reserving(unit, message):
+                    verdict = self._watermarks.ask(handlers, message)
+                if not self._is_still_there(unit, name, message, definition):
+                    continue
+            verdict = verdict or self._catalog.definitions.verdict(
+                definition, message.sending_facility
+            )
+            return _judged(message, verdict)
+
+    def browse(self, unit: UnitOfWork, name: str) -> Iterator[Message]:
+        """What gets would return, judged by the match list alone: looking runs no hook."""
+        self._ledger.require_usable(unit)
+        queue = self._catalog.resolve(name, unit.caller.user, "browse").queue
+        own = sorted(unit.gettable_puts(queue.name), key=_position)
+        now = self._ledger.clock()
+        for message in heapq.merge(own, self._unlocked(queue, ANY), key=_position):
+            verdict = self._catalog.definitions.verdict(queue.definition, message.sending_facility)
+            if not message.has_expired(now) and (verdict is None or verdict.passes):
+                yield message
+
+    def _is_still_there(
+        self, unit: UnitOfWork, name: str, message: Message, definition: Queue
+    ) -> bool:
+        """After a hook has run. The reservation kept other connections off a committed message."""
+        self._ledger.require_usable(unit)
+        if self._catalog.resolve(name, unit.caller.user, "get").queue.definition != definition:
+            return False
+        if message.has_expired(self._ledger.clock()) or message.key in unit.gets:
+            return False
+        by_its_id = Selector(message_id=message.message_id)
+        queue = self._catalog.queues[definition.name]
+        return message.key in unit.puts or message in self._unlocked(queue, by_its_id)
+
+    def _first(self, unit: UnitOfWork, queue: LocalQueue, selector: Selector) -> Message | None:
+        if selector.is_by_id:
+            committed = next(self._unlocked(queue, selector), None)
+        else:
+            entry = queue.lineup.first()
+            committed = self._store.load(entry[1]) if entry else None
+        if not unit.puts:
+            return committed
+        own = filter(selector.accepts, unit.gettable_puts(queue.name))
+        return min([*own, committed] if committed else own, key=_position, default=None)
+
+    def _unlocked(self, queue: LocalQueue, selector: Selector) -> Iterator[Message]:
+        after = -1
+        while entries := self._store.waiting(
+            queue.name, after, WINDOW, selector.message_id, selector.correlation_id
+        ):
+            yield from (
+                self._store.load(key) for _, key in entries if key not in queue.lineup.locked
+            )
+            after = entries[-1][0]
+
+
+def _judged(message: Message, verdict: Verdict | None) -> Examined:
+    if verdict is None:
+        return Examined(message)
+    if verdict.passes:
+        return Examined(message, verified=verdict.text)
+    return Examined(message, rejected(verdict.text))

@@ -1,0 +1,84 @@
+"""The engine's one lock, the gets that wait on it, and the events held until it is let go."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from workbench.engine.events import Event, Listener
+
+logger = logging.getLogger(__name__)
+
+
+class Guard:
+    """Not re-entrant: `Engine`'s methods take it, and all that they call assumes it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._changed = threading.Condition(self._lock)
+        self._turn = threading.Condition(self._lock)
+        self._waiting_by_id: set[object] = set()
+        self._going_first: set[object] = set()
+        self._listeners: tuple[Listener, ...] = ()
+        self._unpublished: list[Event] = []
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        events, self._unpublished = self._unpublished, []
+        self._lock.release()
+        for event in events:
+            for listener in self._listeners:
+                try:
+                    listener(event)
+                except Exception:
+                    # The call that caused the event has succeeded, and must not seem to fail.
+                    logger.exception("A listener failed")
+
+    @contextmanager
+    def released(self) -> Iterator[None]:
+        """For users' code, which never runs under the lock. Anything may change meanwhile."""
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
+
+    def subscribe(self, listener: Listener) -> Callable[[], None]:
+        """Returns the function that ends the subscription."""
+
+        def unsubscribe() -> None:
+            with self:
+                self._listeners = tuple(each for each in self._listeners if each is not listener)
+
+        with self:
+            self._listeners += (listener,)
+        return unsubscribe
+
+    def announce(self, event: Event) -> None:
+        self._unpublished.append(event)
+        self.wake()
+
+    def wake(self) -> None:
+        self._going_first = set(self._waiting_by_id)
+        self._changed.notify_all()
+
+    def wait(self, seconds: float, *, by_id: bool) -> None:
+        """Until something changes. As in IBM MQ, gets that wait for an id then look first."""
+        if self._unpublished:
+            with self.released():
+                return
+        seconds = min(seconds, threading.TIMEOUT_MAX)
+        if not by_id:
+            self._changed.wait(seconds)
+            self._turn.wait_for(lambda: not self._going_first)
+            return
+        ticket = object()
+        self._waiting_by_id.add(ticket)
+        try:
+            self._changed.wait(seconds)
+        finally:
+            self._waiting_by_id.discard(ticket)
+            self._going_first.discard(ticket)
+            self._turn.notify_all()

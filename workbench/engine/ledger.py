@@ -1,0 +1,208 @@
+"""Keeps memory and the store in step as units of work grow, commit and back out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from workbench.engine.catalog import Catalog
+from workbench.engine.events import MessagesChanged
+from workbench.engine.guard import Guard
+from workbench.engine.unit import Outcome, Taken, UnitOfWork
+from workbench.model.clock import Clock
+from workbench.model.errors import WorkspaceError
+from workbench.model.journey import Happening, JourneyEvent
+from workbench.model.message import HISTORY_STATES, Message, State
+from workbench.model.reasons import MQError, Reason
+from workbench.store.changes import Changes
+from workbench.store.writer import Writer
+
+# A message that is retried for ever must not grow its journey for ever.
+_MOST_BACKOUTS_RECORDED = 100
+
+
+class Ledger:
+    def __init__(self, store: Writer, catalog: Catalog, guard: Guard, clock: Clock) -> None:
+        self._store = store
+        self._catalog = catalog
+        self._guard = guard
+        self.clock = clock
+        self.next_sequence = store.next_sequence
+        # A dictionary keeps the units in the order of their opening.
+        self.open_units: dict[UnitOfWork, None] = {}
+        self.closed = False
+
+    def require_usable(self, unit: UnitOfWork | None = None) -> None:
+        if self.closed:
+            raise MQError(Reason.Q_MGR_STOPPING, "The queue manager has been closed.")
+        if unit and (ended := unit.caller.ended):
+            raise MQError(ended.reason, ended.cause)
+
+    def require_room_in(self, unit: UnitOfWork) -> None:
+        limit = self._catalog.definitions.manager.max_uncommitted
+        # Only programs are limited: the pump and imports keep their own units small.
+        if unit.is_syncpoint and unit.size >= limit:
+            raise MQError(
+                Reason.SYNCPOINT_LIMIT_REACHED,
+                f"A unit of work may hold {limit:,} puts and gets. Commit or back out first.",
+            )
+
+    def event(
+        self, message_id: bytes, kind: Happening, device: str, detail: str = ""
+    ) -> JourneyEvent:
+        sequence = self.next_sequence()
+        return JourneyEvent(message_id, sequence, self.clock(), kind, device, detail)
+
+    # Growing a unit
+
+    def add(self, unit: UnitOfWork, message: Message) -> None:
+        self.open_units[unit] = None
+        unit.puts[message.key] = message
+        if message.state is State.QUEUED:
+            self._catalog.queues[message.queue].uncommitted_depth += 1
+            unit.gettable.setdefault(message.queue, {})[message.key] = message
+
+    def take(self, unit: UnitOfWork, message: Message, outcome: Outcome) -> None:
+        self.open_units[unit] = None
+        unit.gets[message.key] = Taken(message, outcome, self.clock(), self.next_sequence())
+        queue = self._catalog.queues[message.queue]
+        queue.uncommitted_depth -= 1
+        if message.key in unit.puts:
+            del unit.gettable[message.queue][message.key]
+        else:
+            queue.lineup.lock((message.position, message.key))
+
+    @contextmanager
+    def reserving(self, unit: UnitOfWork, message: Message) -> Iterator[None]:
+        """Hides a message from other gets while a hook looks at it."""
+        if message.key in unit.puts:
+            yield
+            return
+        lineup = self._catalog.queues[message.queue].lineup
+        lineup.lock((message.position, message.key))
+        try:
+            yield
+        finally:
+            lineup.add((message.position, message.key))
+            self._guard.wake()
+
+    # Ending it
+
+    def commit(self, units: Sequence[UnitOfWork]) -> None:
+        """One store transaction for them all. If it fails, they are all backed out."""
+        units = [unit for unit in units if unit.size]
+        if not units:
+            return
+        changes = self._changes(units)
+        try:
+            with self._store.transaction():
+                self._store.write(changes)
+        except BaseException as error:
+            for unit in units:
+                self.back_out(unit, counted=False)
+            if isinstance(error, WorkspaceError):
+                raise MQError(
+                    Reason.BACKED_OUT, f"The commit failed, so it was backed out. {error}"
+                ) from error
+            raise
+        for unit in units:
+            self._close(unit)
+        self._account_for(changes)
+
+    def back_out(self, unit: UnitOfWork, *, counted: bool = True, why: str = "") -> None:
+        if not unit.size:
+            return
+        restored = [taken.message for key, taken in unit.gets.items() if key not in unit.puts]
+        touched = frozenset(unit.queues)
+        self._close(unit)
+        for message in restored:
+            self._catalog.queues[message.queue].lineup.add((message.position, message.key))
+        self._guard.announce(MessagesChanged(touched))
+        if counted and restored:
+            # Backing out cannot fail. With a full disk the messages return, uncounted.
+            with suppress(WorkspaceError), self._store.transaction():
+                self._store.write(self._backouts(restored, why or unit.caller.signature))
+
+    def drop_puts(self, unit: UnitOfWork) -> None:
+        for message in unit.puts.values():
+            self._catalog.queues[message.queue].uncommitted_depth -= message.state is State.QUEUED
+        unit.puts, unit.gettable = {}, {}
+
+    def _close(self, unit: UnitOfWork) -> None:
+        queues = self._catalog.queues
+        self.drop_puts(unit)
+        for key, taken in unit.gets.items():
+            queue = queues[taken.message.queue]
+            queue.uncommitted_depth += 1
+            queue.lineup.locked.discard(key)
+        del self.open_units[unit]
+        unit.clear()
+
+    def _backouts(self, restored: Sequence[Message], why: str) -> Changes:
+        changes = Changes()
+        for message in restored:
+            count = message.backout_count + 1
+            changes.altered.append(replace(message, backout_count=count))
+            if count <= _MOST_BACKOUTS_RECORDED:
+                detail = f"backout count {count}" + (f", {why}" if why else "")
+                changes.events.append(
+                    self.event(message.message_id, Happening.BACKED_OUT, message.queue, detail)
+                )
+        return changes
+
+    def _changes(self, units: Sequence[UnitOfWork]) -> Changes:
+        changes = Changes()
+        into_history: Counter[str] = Counter()
+        for unit in units:
+            changes.events += unit.events
+            changes.handled.update(unit.handled)
+            changes.added += [each for key, each in unit.puts.items() if key not in unit.gets]
+            for key, taken in unit.gets.items():
+                settled = self._settled(taken)
+                changes.events.append(_final_event(taken))
+                (changes.added if key in unit.puts else changes.altered).append(settled)
+                if settled.state in HISTORY_STATES:
+                    changes.handled[settled.queue, settled.state] += 1
+                    into_history[settled.queue] += 1
+        for name, count in into_history.items():
+            queue = self._catalog.queues[name]
+            if (surplus := queue.history_size + count - queue.definition.history) > 0:
+                changes.surplus_history[name] = surplus
+        return changes
+
+    def _settled(self, taken: Taken) -> Message:
+        message, outcome = taken.message, taken.outcome
+        position = self.next_sequence()
+        if outcome.state is State.ERROR:
+            return replace(
+                message, state=State.ERROR, position=position, error=outcome.detail, expires_at=None
+            )
+        return replace(message, state=outcome.state, position=position)
+
+    def _account_for(self, changes: Changes) -> None:
+        queues = self._catalog.queues
+        touched = {device for device, _ in changes.handled}
+        for header in changes.altered:
+            queues[header.queue].queued -= 1
+        for header in (*changes.added, *changes.altered):
+            queue = queues[header.queue]
+            queue.count_in(header.state, 1)
+            touched.add(header.queue)
+            if header.state is State.QUEUED:
+                queue.lineup.add((header.position, header.key))
+        for name, surplus in changes.surplus_history.items():
+            queues[name].history_size -= surplus
+        self._catalog.handled.update(changes.handled)
+        self._guard.announce(MessagesChanged(frozenset(touched)))
+
+
+def _final_event(taken: Taken) -> JourneyEvent:
+    message, outcome = taken.message, taken.outcome
+    return JourneyEvent(
+        message.message_id,
+        taken.sequence,
+        taken.at,
+        outcome.happening,
+        message.queue,
+        outcome.detail,
+    )

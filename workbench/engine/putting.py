@@ -1,0 +1,99 @@
+"""A put: from a draft and a name to a marked message in a unit of work."""
+
+from workbench.engine.catalog import Catalog, Resolved
+from workbench.engine.draft import Draft
+from workbench.engine.ids import IdSource
+from workbench.engine.ledger import Ledger
+from workbench.engine.unit import UnitOfWork
+from workbench.engine.watermarks import Watermarks
+from workbench.model.journey import Happening
+from workbench.model.message import Message, State, place_in_line
+
+
+class Putting:
+    def __init__(
+        self, catalog: Catalog, ledger: Ledger, watermarks: Watermarks, ids: IdSource
+    ) -> None:
+        self._catalog = catalog
+        self._ledger = ledger
+        self._watermarks = watermarks
+        self._next_id = ids
+
+    def put(self, unit: UnitOfWork, name: str, draft: Draft) -> Message:
+        resolved = self._admit(unit, name, draft)
+        while True:
+            definition = resolved.queue.definition
+            unmarked = self._message(unit, resolved, draft)
+            message = self._watermarks.set(definition, unmarked)
+            if message is unmarked:
+                break
+            # A hook may have run, without the lock.
+            resolved = self._admit(unit, name, draft)
+            body_is_safe = message.body_key in (message.key, _shared_body_key(draft, unit))
+            if resolved.queue.definition == definition and body_is_safe:
+                break
+        self._ledger.add(unit, message)
+        self._record(unit, resolved, draft, message)
+        return message
+
+    def _admit(self, unit: UnitOfWork, name: str, draft: Draft) -> Resolved:
+        self._ledger.require_usable(unit)
+        resolved = self._catalog.resolve(name, unit.caller.user, "put")
+        resolved.queue.require_fit(len(draft.body))
+        resolved.queue.require_room()
+        self._ledger.require_room_in(unit)
+        return resolved
+
+    def _message(self, unit: UnitOfWork, resolved: Resolved, draft: Draft) -> Message:
+        key = self._ledger.next_sequence()
+        named, content = resolved.named, draft.content
+        priority = named.priority if draft.priority is None else draft.priority
+        return Message(
+            key=key,
+            body_key=_shared_body_key(draft, unit) or key,
+            position=place_in_line(priority, key),
+            queue=resolved.queue.name,
+            state=State.QUEUED,
+            body=draft.body,
+            size=len(draft.body),
+            message_id=draft.message_id or self._next_id(),
+            correlation_id=draft.correlation_id,
+            reply_to=draft.reply_to,
+            message_type=draft.message_type,
+            priority=priority,
+            persistent=named.persistent if draft.persistent is None else draft.persistent,
+            put_at=self._ledger.clock(),
+            expires_at=draft.expires_at,
+            hops=draft.hops,
+            dead_letter_reason=draft.dead_letter_reason,
+            original_queue=draft.original_queue,
+            sending_facility=content.sending_facility,
+            format=content.format,
+            encoding=content.encoding,
+            encoding_assumed=content.encoding_assumed,
+            type=content.type,
+            control_id=content.control_id,
+            backout_count=0,
+            error=None,
+            set_failed=False,
+        )
+
+    def _record(self, unit: UnitOfWork, resolved: Resolved, draft: Draft, message: Message) -> None:
+        def record(kind: Happening, detail: str) -> None:
+            unit.events.append(self._ledger.event(message.message_id, kind, message.queue, detail))
+
+        through = "" if resolved.named.name == message.queue else f"through {resolved.named.name}"
+        record(Happening.PUT, ", ".join(filter(None, (through, unit.caller.signature, draft.note))))
+        if message.error:
+            record(Happening.REJECTED, message.error)
+        elif resolved.queue.definition.sets:
+            before = draft.content.sending_facility or "(none)"
+            record(Happening.MARKED, f"{before} → {message.sending_facility}")
+
+
+def _shared_body_key(draft: Draft, unit: UnitOfWork) -> int | None:
+    """A copy can share its original's stored bytes while the unit's lock keeps them there."""
+    original = draft.original
+    if original and original.key in unit.gets and original.body is draft.body:
+        return original.body_key
+    return None

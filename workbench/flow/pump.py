@@ -1,0 +1,125 @@
+"""Moves messages along the links. It is synchronous; a thread is only ever a loop around it."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.engine.core import Engine
+from workbench.engine.unit import Caller, UnitOfWork
+from workbench.flow.faults import ObstacleError
+from workbench.flow.trip import Behaviour, Trip
+from workbench.model.reasons import MQError, Reason
+
+_BATCH_MESSAGES = 500
+_BATCH_BYTES = 16 * 1024 * 1024
+_BATCH_SECONDS = 0.1
+_FIRST_DELAY, _LONGEST_DELAY = 0.05, 2.0
+
+
+@dataclass(frozen=True)
+class Holdup:
+    """Why a device waits, and when a running pump will next try it."""
+
+    reason: str
+    delay: float
+    retry_at: float
+
+
+class Pump:
+    def __init__(self, engine: Engine, behaviours: Iterable[Behaviour[Any]]) -> None:
+        self._engine = engine
+        self._behaviours = {behaviour.definition: behaviour for behaviour in behaviours}
+        self._last_stepped = ""
+        # Held while the pump has units of work open.
+        self.at_work = threading.RLock()
+        self.holdups: dict[str, Holdup] = {}
+        self.traffic: Counter[tuple[str, str]] = Counter()
+
+    def step(self) -> bool:
+        """Moves one message, taking the devices in turn. False means that none can move."""
+        self._engine.require_open()
+        devices = self._engine.definitions.devices
+        names = [device.name for device in devices]
+        start = names.index(self._last_stepped) + 1 if self._last_stepped in names else 0
+        for device in (*devices[start:], *devices[:start]):
+            if self._work(device.name, most=1):
+                self._last_stepped = device.name
+                return True
+        return False
+
+    def round(self, *, patient: bool = False, stopping: Callable[[], bool] = lambda: False) -> int:
+        """Gives every device one batch. If `patient`, one that waits is left until it is due."""
+        self._engine.require_open()
+        moved = 0
+        for name in self._engine.definitions.by_name:
+            holdup = self.holdups.get(name)
+            is_resting = patient and holdup and holdup.retry_at > time.monotonic()
+            if not is_resting and not stopping():
+                moved += self._work(name, _BATCH_MESSAGES)
+        return moved
+
+    def run_until_idle(self) -> int:
+        return sum(iter(self.round, 0))
+
+    def forget_holdups(self) -> None:
+        self.holdups = {}
+
+    def _work(self, name: str, most: int) -> int:
+        """Each message is a unit of work of its own, and a batch of them shares one commit."""
+        with self.at_work:
+            trips: list[Trip] = []
+            try:
+                obstacle = self._gather(name, most, trips)
+            finally:
+                if trips:
+                    self._engine.commit(*(trip.unit for trip in trips))
+            self.traffic.update(link.ends for trip in trips for link in trip.links_taken)
+            self._record(name, obstacle, made_progress=bool(trips))
+            return len(trips)
+
+    def _gather(self, name: str, most: int, trips: list[Trip]) -> str | None:
+        """Fills `trips` until the batch is big enough, and returns what stopped it early."""
+        deadline = time.monotonic() + _BATCH_SECONDS
+        size = 0
+        while len(trips) < most and size < _BATCH_BYTES:
+            try:
+                trip = self._move(name)
+            except ObstacleError as obstacle:
+                return str(obstacle)
+            except MQError as error:
+                if error.reason is Reason.Q_MGR_STOPPING:
+                    raise
+                return str(error)
+            if trip is None:
+                break
+            trips.append(trip)
+            size += trip.unit.bytes_held
+            if time.monotonic() > deadline:
+                break
+        return None
+
+    def _move(self, name: str) -> Trip | None:
+        definitions = self._engine.definitions
+        device = definitions.by_name.get(name)
+        if device is None or device.paused:
+            return None
+        behaviour = self._behaviours[type(device)]
+        if not behaviour.has_work(device, self._engine):
+            return None
+        trip = Trip(self._engine, definitions, self._behaviours, UnitOfWork(Caller()))
+        try:
+            return trip if behaviour.move(device, trip) else None
+        except BaseException:
+            self._engine.back_out(trip.unit, counted=False)
+            raise
+
+    def _record(self, name: str, obstacle: str | None, *, made_progress: bool) -> None:
+        if obstacle is None:
+            self.holdups.pop(name, None)
+            return
+        earlier = None if made_progress else self.holdups.get(name)
+        delay = min(earlier.delay * 2, _LONGEST_DELAY) if earlier else _FIRST_DELAY
+        self.holdups[name] = Holdup(obstacle, delay, time.monotonic() + delay)

@@ -1,0 +1,137 @@
+"""QueueManager: the thin public face over an open workspace."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from workbench.engine.catalog import find_base
+from workbench.engine.connection import Connection
+from workbench.model.clock import Clock
+from workbench.model.definitions import Definitions
+from workbench.model.devices import Device, Queue
+from workbench.model.filters import MessageFilter
+from workbench.model.journey import JourneyEvent
+from workbench.model.message import Message, State
+from workbench.model.wording import listed
+from workbench.workspace import Workspace
+
+
+class QueueManager:
+    """Owns one workspace file. Its methods may be called from any thread."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._engine = workspace.engine
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], *, clock: Clock | None = None) -> Self:
+        """Creates the file if it is missing. `clock` gives seconds, as `time.time` does."""
+        return cls(Workspace(Path(path), clock=clock))
+
+    def close(self) -> None:
+        """Backs out every open unit of work, and ends waiting gets with 2162."""
+        self._workspace.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.close()
+
+    # Definitions
+
+    def define_queue(self, name: str, **settings: Any) -> None:
+        """Settings: `watermark`, `max_depth`, `max_message_size`, `history`, `persistent`,
+        `priority`, `backout_threshold`, `backout_queue`, `put_enabled` and `get_enabled`.
+        """
+        self._define(Queue.of({"name": name, **settings}))
+
+    def alter(self, name: str, /, **changes: Any) -> None:
+        """Changes settings. A new `name` keeps the messages, and every reference follows it."""
+        new_name = changes.get("name", name)
+        renames = {name: new_name} if new_name != name else {}
+        self._workspace.redefine(lambda old: old.altering(name, changes), renames)
+
+    def alter_manager(self, **changes: Any) -> None:
+        """Settings: `dead_letter_queue` and `max_uncommitted`."""
+        self._workspace.redefine(lambda old: old.but(manager=old.manager.but(**changes)))
+
+    def link(self, source: str, target: str) -> None:
+        self._workspace.redefine(lambda old: old.linking(source, target))
+
+    def _define(self, device: Device) -> None:
+        self._workspace.redefine(lambda old: old.adding(device))
+
+    # Traffic
+
+    def connect(self, user: str | None = None) -> Connection:
+        return Connection(self._engine, user)
+
+    def step(self) -> bool:
+        """Pumps one message. False means that none could move."""
+        return self._workspace.pump.step()
+
+    def run_until_idle(self) -> int:
+        """Pumps all that can move, and returns the number of moves."""
+        return self._workspace.pump.run_until_idle()
+
+    def requeue(self, queue: str, *, facility: str | None = None) -> int:
+        """Moves a queue's error messages back, all or none, and returns how many."""
+        return self._engine.requeue(queue, MessageFilter(facility=facility))
+
+    # Looking
+
+    def depth(self, queue: str) -> int:
+        """Counts uncommitted puts, and not uncommitted gets."""
+        return self._engine.depth(queue)
+
+    def messages(
+        self,
+        queue: str,
+        *,
+        state: str = "queued",
+        facility: str | None = None,
+        text: str | None = None,
+        limit: int | None = None,
+    ) -> Iterator[Message]:
+        """Committed messages, in order. Nothing is consumed."""
+        return self._workspace.reader.messages(self._filter(queue, state, facility, text), limit)
+
+    def count(
+        self,
+        queue: str,
+        *,
+        state: str = "queued",
+        facility: str | None = None,
+        text: str | None = None,
+    ) -> int:
+        """With no facility or text, processed and filtered counts are lifetime totals."""
+        wanted = self._filter(queue, state, facility, text)
+        if wanted.is_narrowed:
+            return self._workspace.reader.count(wanted)
+        return self._engine.counts(find_base(self._definitions, queue).name).of(State(state))
+
+    def journey(self, message: Message) -> list[JourneyEvent]:
+        """All that has happened to a message and its copies, in order."""
+        self._engine.require_open()
+        return self._workspace.reader.journey(message.message_id)
+
+    @property
+    def _definitions(self) -> Definitions:
+        self._engine.require_open()
+        return self._engine.definitions
+
+    def _filter(
+        self, queue: str, state: str, facility: str | None, text: str | None
+    ) -> MessageFilter:
+        if state not in list(State):
+            raise ValueError(f"The state is {listed(list(State), 'or')}, not {state!r}.")
+        name = find_base(self._definitions, queue).name
+        return MessageFilter(name, State(state), facility, text or None)

@@ -1,0 +1,1 @@
+"""The workspace file: tables, migrations and queries. Rows never leave this package."""

@@ -1,0 +1,138 @@
+"""The tables of a workspace. They are bound to no database: each query is handed its own."""
+
+from peewee import (
+    SQL,
+    BlobField,
+    BooleanField,
+    CompositeKey,
+    Database,
+    FloatField,
+    IntegerField,
+    Model,
+    SchemaManager,
+    TextField,
+)
+
+
+class WorkspaceRow(Model):
+    """The only row of its table."""
+
+    definitions = TextField()
+    reserved_sequence = IntegerField()
+
+    class Meta:
+        table_name = "workspace"
+
+
+class QueueRow(Model):
+    """Gives a queue an id, so that renaming it touches no message."""
+
+    id = IntegerField(primary_key=True)
+    name = TextField(unique=True)
+
+    class Meta:
+        table_name = "queue"
+
+
+class FacilityRow(Model):
+    """Few enough to match a wildcard against, which spares a scan of the messages."""
+
+    id = IntegerField(primary_key=True)
+    name = TextField(unique=True)
+
+    class Meta:
+        table_name = "facility"
+
+
+class TallyRow(Model):
+    """A lifetime total, which outlives the messages that it counts."""
+
+    device = TextField()
+    state = TextField()
+    total = IntegerField()
+
+    class Meta:
+        table_name = "tally"
+        primary_key = CompositeKey("device", "state")
+        without_rowid = True
+
+
+class BodyRow(Model):
+    """Shared by the copies of a message for as long as nothing changes the bytes."""
+
+    key = IntegerField(primary_key=True)
+    data = BlobField()
+
+    class Meta:
+        table_name = "body"
+
+
+class HeaderRow(Model):
+    key = IntegerField(primary_key=True)
+    queue_id = IntegerField()
+    state = TextField()
+    position = IntegerField()
+    facility_id = IntegerField()
+    body_key = IntegerField()
+    message_id = BlobField()
+    correlation_id = BlobField(null=True)
+    reply_to = TextField(null=True)
+    message_type = TextField()
+    priority = IntegerField()
+    persistent = BooleanField()
+    backout_count = IntegerField()
+    hops = IntegerField()
+    put_at = FloatField()
+    expires_at = FloatField(null=True)
+    format = TextField()
+    encoding = TextField()
+    encoding_assumed = BooleanField()
+    type = TextField()
+    control_id = TextField()
+    size = IntegerField()
+    set_failed = BooleanField()
+    dead_letter_reason = IntegerField(null=True)
+    original_queue = TextField(null=True)
+    error = TextField(null=True)
+
+    class Meta:
+        table_name = "header"
+
+
+class JourneyRow(Model):
+    message_id = BlobField()
+    sequence = IntegerField()
+    at = FloatField()
+    kind = TextField()
+    device = TextField()
+    detail = TextField()
+
+    class Meta:
+        table_name = "journey"
+        primary_key = CompositeKey("message_id", "sequence")
+        without_rowid = True
+
+
+IS_VOLATILE = "persistent = 0 AND state = 'queued'"
+
+
+def _index_headers(name: str, *columns: str, where: str | None = None) -> None:
+    fields = [getattr(HeaderRow, column) for column in columns]
+    HeaderRow.add_index(*fields, name=name, where=SQL(where) if where else None)
+
+
+_index_headers("in_order", "queue_id", "state", "position")
+_index_headers("by_facility", "queue_id", "state", "facility_id", "position")
+_index_headers("by_message_id", "message_id")
+_index_headers(
+    "by_correlation_id",
+    *("correlation_id", "queue_id", "state", "position"),
+    where="correlation_id IS NOT NULL",
+)
+_index_headers("volatile", "persistent", where=IS_VOLATILE)
+
+
+def create_tables(database: Database) -> None:
+    for table in (WorkspaceRow, QueueRow, FacilityRow, TallyRow, BodyRow, HeaderRow, JourneyRow):
+        SchemaManager(table, database).create_all(safe=False)
+    WorkspaceRow.insert(definitions="{}", reserved_sequence=0).execute(database)

@@ -1,0 +1,85 @@
+"""An open workspace: the engine, the pump and the reader, put together.
+
+The window, the commands and `QueueManager` all work through one of these.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from workbench.engine.core import Edit, Engine
+from workbench.engine.ids import IdSource
+from workbench.flow.devices import standard_behaviours
+from workbench.flow.pump import Pump
+from workbench.flow.runner import Runner
+from workbench.model.clock import Clock
+from workbench.model.definitions import Definitions
+from workbench.model.errors import QueueInUseError, WorkspaceError
+from workbench.store.reader import Reader
+
+
+class Workspace:
+    def __init__(
+        self, path: Path, *, clock: Clock | None = None, ids: IdSource | None = None
+    ) -> None:
+        """Opens the file, and creates it if it is missing."""
+        self.path = path.expanduser().resolve()
+        self.engine = Engine(self.path, clock, ids)
+        self.reader = Reader(self.path)
+        self.pump = Pump(self.engine, standard_behaviours())
+        self.runner = Runner(self.engine, self.pump)
+
+    @classmethod
+    def existing(cls, path: Path) -> Self:
+        if not path.exists():
+            raise WorkspaceError(f"{path} does not exist.")
+        return cls(path)
+
+    @classmethod
+    def create(
+        cls,
+        path: Path,
+        definitions: Definitions,
+        *,
+        clock: Clock | None = None,
+        ids: IdSource | None = None,
+    ) -> Self:
+        if path.exists():
+            raise WorkspaceError(f"{path} already exists. Choose another name.")
+        workspace = cls(path, clock=clock, ids=ids)
+        try:
+            workspace.redefine(lambda _: definitions)
+        except BaseException:
+            workspace.close()
+            raise
+        return workspace
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.close()
+
+    def close(self, *, abruptly: bool = False) -> None:
+        self.runner.stop()
+        self.reader.close()
+        self.engine.close(abruptly=abruptly)
+
+    @property
+    def definitions(self) -> Definitions:
+        return self.engine.definitions
+
+    def redefine(self, edit: Edit, renames: Mapping[str, str] | None = None) -> None:
+        try:
+            self.engine.redefine(edit, renames)
+        except QueueInUseError:
+            # The user may be the pump, which lets go between batches.
+            with self.pump.at_work:
+                self.engine.redefine(edit, renames)
+        self.pump.forget_holdups()
