@@ -1,0 +1,120 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.samples import admission, run_python
+from workbench import QueueManager
+from workbench.formats.files import read_paths
+
+
+@pytest.fixture
+def feed(tmp_path):
+    file = tmp_path / "feed.hl7"
+    file.write_text(admission("SHM", "M1") + admission("EPIC", "M2") + admission("SHM", "M3"))
+    return file
+
+
+def test_the_public_files_pass_when_marked_and_are_caught_when_not(command, corpus, path):
+    assert command("new", path, "--from", "watermark").status == 0
+    assert command("put", path, "AGENT.IN", corpus / "hl7").out == "85 messages put on AGENT.IN.\n"
+    assert command("put", path, "DC.IN", corpus / "hl7").status == 0
+    assert "DC.OUT: 0 queued, 85 processed, 85 errors" in command("process", path).out
+
+    passed = command("browse", path, "DC.OUT", "--state", "processed", "--json").objects
+    caught = command("browse", path, "DC.OUT", "--state", "error", "--json").objects
+    assert [each["sending_facility"].endswith("+C21145D0") for each in passed] == [True] * 85
+    assert ["accepts +C21145D0" in each["error"] for each in caught] == [True] * 85
+    with QueueManager.open(path) as qm:
+        stored = [each.body for each in qm.messages("DC.OUT", state="processed")]
+    assert stored == [each.body for each in read_paths([corpus / "hl7"])]
+
+
+def test_read_lists_messages_without_a_workspace(command, feed):
+    first = command("read", feed, "--json").objects[0]
+    wanted = {
+        "format": "hl7",
+        "sending_facility": "SHM",
+        "type": "ADT^A01",
+        "id": "M1",
+        "segments": 3,
+    }
+    assert first.items() >= wanted.items()
+
+
+def test_control_codes_in_a_message_do_not_reach_the_terminal(command, feed):
+    feed.write_text(admission("A\x1b[2JB"))
+    assert "A\\x1b[2JB" in command("read", feed).out
+
+
+def test_browse_filters_beside_the_owner(command, qm, path):
+    app = qm.connect()
+    wanted = app.put("Q", admission("SHM", "M1"), persistent=False)
+    app.put("Q", admission("EPIC", "M1"))
+    app.put("Q", admission("SHM", "M2"))
+    app.put("Q", admission("SHM", "M1"), syncpoint=True)
+    [found] = command("browse", path, "Q", "--facility", "sh*", "--text", "|m1|", "--json").objects
+    assert (found["message_id"], found["error"]) == (wanted.message_id.hex(), None)
+    assert "in use" in command("process", path).err
+
+
+def test_a_put_that_fills_the_queue_says_what_was_stored(command, qm, path, feed):
+    qm.alter("Q", max_depth=2, persistent=False)
+    qm.close()
+    result = command("put", path, "Q", feed)
+    assert (result.status, result.out) == (1, "2 messages put on Q.\n")
+    assert "2053" in result.err
+    assert "feed.hl7, line 4" in result.err
+    assert len(command("browse", path, "Q", "--json").objects) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "saying"),
+    [
+        (["new", "site.qwb"], 1, "already exists"),
+        (["new", "other.qwb", "--from", "nothing"], 1, "watermark"),
+        (["put", "absent.qwb", "Q", "feed.hl7"], 1, "does not exist"),
+        (["put", "site.qwb", "NOPE", "feed.hl7"], 1, "2085"),
+        (["browse", "site.qwb", "NOPE"], 1, "2085"),
+        (["browse", "feed.hl7", "Q"], 1, "not a Queue Workbench workspace"),
+        (["read", "absent.hl7"], 1, "cannot be read"),
+        (["browse", "site.qwb", "Q", "--state", "lost"], 2, "invalid choice"),
+        (["brwose", "site.qwb"], 2, "Did you mean browse?"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_makes_no_file(
+    command, qm, feed, monkeypatch, arguments, status, saying
+):
+    qm.close()
+    monkeypatch.chdir(feed.parent)
+    before = set(feed.parent.iterdir())
+    result = command(*arguments)
+    assert (result.status, set(feed.parent.iterdir())) == (status, before)
+    assert saying in result.err
+
+
+def test_commands_load_no_qt(feed):
+    code = "import sys, workbench.__main__ as m; m.main(); sys.exit('PySide6' in sys.modules)"
+    assert run_python(code, "read", feed).returncode == 0
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_watching_stops_cleanly_on_an_interrupt(command, path, feed):
+    command("new", path, "--from", "watermark")
+    command("put", path, "AGENT.IN", feed)
+    watch = [sys.executable, "-m", "workbench", "process", path, "--watch"]
+    with subprocess.Popen(watch, stdout=subprocess.PIPE, text=True) as process:
+        process.stdout.readline()
+        for _ in range(600):
+            if (
+                len(command("browse", path, "DC.OUT", "--state", "processed", "--json").objects)
+                == 3
+            ):
+                break
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert "DC.OUT: 0 queued, 3 processed" in process.communicate(timeout=30)[0]
+    assert process.returncode == 0

@@ -1,0 +1,24 @@
+"""Starts the window or runs a command. Only the window loads Qt."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from workbench import cli
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    return cli.run(sys.argv[1:] if arguments is None else arguments, _open_window)
+
+
+def _open_window(files: Sequence[Path]) -> int:
+    from workbench.ui.display import require_display
+
+    require_display()
+    from workbench.ui.application import run
+
+    return run(files)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

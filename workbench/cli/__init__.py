@@ -1,0 +1,65 @@
+"""The commands. Exit status 0 is success, 1 a refusal or a failed check, and 2 wrong usage."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from workbench.cli import browse, new, process, put, read
+from workbench.cli.output import complain
+from workbench.model.errors import WorkbenchError
+from workbench.model.wording import suggestion
+
+COMMANDS = {"new": new, "put": put, "process": process, "browse": browse, "read": read}
+_INTERRUPTED = 130
+
+
+def run(arguments: Sequence[str], open_window: Callable[[Sequence[Path]], int]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    parser = _parser()
+    try:
+        if arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-")):
+            options = parser.parse_args(arguments)
+            status: int = COMMANDS[options.command].run(options)
+            sys.stdout.flush()
+            return status
+        return open_window(_files_to_open(parser, arguments))
+    except WorkbenchError as error:
+        complain(str(error))
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="queue-workbench",
+        usage="%(prog)s [FILE ...]\n       %(prog)s COMMAND ...",
+        description="With no command, opens the window on a workspace, a scenario or messages.",
+    )
+    parser.add_argument("--version", action="version", version=version("queue-workbench"))
+    commands = parser.add_subparsers(
+        dest="command", required=True, title="commands", prog=parser.prog, metavar="COMMAND"
+    )
+    for name, module in COMMANDS.items():
+        module.configure(commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY))
+    return parser
+
+
+def _files_to_open(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> list[Path]:
+    files = [Path(argument) for argument in arguments]
+    for file in files:
+        if not file.exists() and file.suffix != ".qwb":
+            parser.error(
+                f"{file} is neither a command nor a file.{suggestion(str(file), COMMANDS)}"
+            )
+    return files

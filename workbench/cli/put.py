@@ -1,0 +1,27 @@
+"""The `put` command."""
+
+from argparse import ArgumentParser, Namespace
+
+from workbench.cli import options
+from workbench.cli.interrupt import interruptible
+from workbench.cli.output import complain, say
+from workbench.flow.importing import Import
+from workbench.formats.files import read_paths
+from workbench.workspace import Workspace
+
+SUMMARY = "put every message in the files or folders on a queue"
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_queue(parser)
+    options.add_files(parser)
+
+
+def run(given: Namespace) -> int:
+    with Workspace.existing(given.workspace) as workspace, interruptible() as interrupted:
+        job = Import(workspace.engine, given.queue)
+        report = job.run(read_paths(given.files, given.encoding), interrupted)
+    say(report.headline)
+    for note in report.notes:
+        complain(note)
+    return 1 if report.stopped or report.has_loss else 0

@@ -1,0 +1,29 @@
+"""The `read` command."""
+
+from argparse import ArgumentParser, Namespace
+
+from workbench.cli import options
+from workbench.cli.output import Listing, complain, facts
+from workbench.formats.files import Skipped, read_paths
+
+SUMMARY = "list the messages in files, with no workspace"
+_COLUMNS = {"format": 6, "sending_facility": 24, "type": 16, "id": 20, "place": 0}
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_files(parser)
+    options.add_json(parser)
+
+
+def run(given: Namespace) -> int:
+    listing = Listing(_COLUMNS, as_json=given.json)
+    has_loss = False
+    for item in read_paths(given.files, given.encoding):
+        if isinstance(item, Skipped):
+            complain(f"Skipped {item}.")
+            has_loss |= item.is_loss
+            continue
+        if item.content.encoding_assumed:
+            complain(f"{item.place}: Windows-1252 was assumed. Use --encoding if that is wrong.")
+        listing.add(facts(item.body, item.content) | {"place": str(item.place)})
+    return 1 if has_loss else 0
