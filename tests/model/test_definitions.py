@@ -12,7 +12,7 @@ from workbench import DefinitionError, QueueManager
         ("A" * 49, {}, "at most 48"),
         ("", {}, "empty"),
         ("Q", {}, "already in use"),
-        ("NEW", {"max_depth": -1}, "max_depth: This should be greater than or equal to 0"),
+        ("NEW", {"max_depth": -1}, "max_depth: The least is 0"),
         ("NEW", {"maxdepth": 1}, "Did you mean max_depth"),
     ],
 )

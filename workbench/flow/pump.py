@@ -1,5 +1,6 @@
 """Moves messages along the links. It is synchronous; a thread is only ever a loop around it."""
 
+import re
 import threading
 import time
 from collections import Counter
@@ -26,6 +27,11 @@ class Holdup:
     reason: str
     delay: float
     retry_at: float
+
+    @property
+    def cause(self) -> str:
+        """The reason without any code in front of it."""
+        return re.sub(r"^\d+ MQRC_\w+: ", "", self.reason)
 
 
 class Pump:
@@ -106,8 +112,8 @@ class Pump:
         device = definitions.by_name.get(name)
         if device is None or device.paused:
             return None
-        behaviour = self._behaviours[type(device)]
-        if not behaviour.has_work(device, self._engine):
+        behaviour = self._behaviours.get(type(device))
+        if behaviour is None or not behaviour.has_work(device, self._engine):
             return None
         trip = Trip(self._engine, definitions, self._behaviours, UnitOfWork(Caller()))
         try:

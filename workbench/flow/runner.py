@@ -23,11 +23,17 @@ class Runner:
         self._stopping = threading.Event()
         self._woken = threading.Event()
         self._thread: threading.Thread | None = None
+        self._awaiting_idle: list[threading.Event] = []
+        self._has_just_moved = False
         self.failure: str | None = None
 
     @property
     def is_running(self) -> bool:
         return self._thread is not None and not self._stopping.is_set()
+
+    @property
+    def is_busy(self) -> bool:
+        return self.is_running and self._has_just_moved
 
     def start(self) -> None:
         if not self.is_running:
@@ -44,6 +50,13 @@ class Runner:
             self._thread.join()
             self._thread = None
 
+    def when_idle(self) -> threading.Event:
+        """An event that is set once a whole round, begun after this call, has moved nothing."""
+        idle = threading.Event()
+        self._awaiting_idle.append(idle)
+        self._woken.set()
+        return idle
+
     def _run(self) -> None:
         unsubscribe = self._engine.subscribe(lambda _event: self._woken.set())
         try:
@@ -54,8 +67,9 @@ class Runner:
 
     def _turn(self) -> None:
         self._woken.clear()
+        awaiting = list(self._awaiting_idle)
         try:
-            moved = self._pump.round(patient=True, stopping=self._stopping.is_set)
+            moved = self._pump.round(patient=not awaiting, stopping=self._stopping.is_set)
         except Exception as error:
             if not isinstance(error, WorkbenchError):
                 logger.exception("The pump failed")
@@ -63,6 +77,10 @@ class Runner:
             self._stopping.wait(_AFTER_FAILURE_SECONDS)
             return
         self.failure = None
+        self._has_just_moved = bool(moved)
         time.sleep(_YIELD_SECONDS)
         if not moved:
+            for idle in awaiting:
+                self._awaiting_idle.remove(idle)
+                idle.set()
             self._woken.wait(_IDLE_SECONDS)

@@ -65,6 +65,25 @@ class Definitions(Validated):
             raise DefinitionError(self._nothing_named(name))
         return self.by_name[name]
 
+    def system(self, name: str) -> System:
+        for system in self.systems:
+            if system.name == name:
+                return system
+        raise DefinitionError(f"No system is named {name}.")
+
+    def link(self, source: str, target: str) -> Link:
+        for link in self.links_from(source):
+            if link.target == target:
+                return link
+        raise DefinitionError(f"{source} is not linked to {target}.")
+
+    @cached_property
+    def arrows(self) -> Sequence[tuple[str, str]]:
+        """Every way from one device to another: the links, and those that settings imply."""
+        implied = [arrow for device in self.devices for arrow in device.implied_arrows]
+        existing = [arrow for arrow in implied if all(end in self.by_name for end in arrow)]
+        return list(dict.fromkeys([*(link.ends for link in self.links), *existing]))
+
     def all(self, kind: type[DeviceKind]) -> list[DeviceKind]:
         return [device for device in self.devices if isinstance(device, kind)]
 
@@ -143,6 +162,23 @@ class Definitions(Validated):
 
     def unlinking(self, *ends: tuple[str, str]) -> Self:
         return self.but(links=[link for link in self.links if link.ends not in ends])
+
+    def altering_link(self, ends: tuple[str, str], changes: Mapping[str, Any]) -> Self:
+        changed = self.link(*ends).but(**changes)
+        return self.but(links=[changed if link.ends == ends else link for link in self.links])
+
+    def altering_system(self, name: str, changes: Mapping[str, Any]) -> Self:
+        changed = self.system(name).but(**changes)
+        systems = [changed if system.name == name else system for system in self.systems]
+        return self.but(systems=systems, devices=self._rehoused({name}, changed.name))
+
+    def removing_systems(self, names: Collection[str]) -> Self:
+        """Their devices stay."""
+        systems = [system for system in self.systems if system.name not in names]
+        return self.but(systems=systems, devices=self._rehoused(names, None))
+
+    def _rehoused(self, systems: Collection[str], new: str | None) -> list[Device]:
+        return [each.but(system=new) if each.system in systems else each for each in self.devices]
 
     # The rules
 

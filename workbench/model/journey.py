@@ -1,5 +1,6 @@
 """The record of what happened to a message and its copies."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -50,3 +51,8 @@ class JourneyEvent:
 
     def __str__(self) -> str:
         return f"{self.headline}: {self.detail}" if self.detail else self.headline
+
+
+def path_of(journey: Iterable[JourneyEvent]) -> set[str]:
+    """The devices that a message and its copies have been through."""
+    return {event.device for event in journey}

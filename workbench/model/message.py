@@ -16,6 +16,11 @@ class State(StrEnum):
     PROCESSED = "processed"
     FILTERED = "filtered"
 
+    @property
+    def label(self) -> str:
+        """As it reads after a number: `3 in error`."""
+        return "in error" if self is State.ERROR else self.value
+
 
 HISTORY_STATES = (State.PROCESSED, State.FILTERED)
 

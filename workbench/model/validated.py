@@ -9,6 +9,16 @@ from pydantic_core import ErrorDetails
 from workbench.model.errors import DefinitionError, Problem
 from workbench.model.wording import suggestion
 
+_PLAINER = {
+    "missing": "This setting is needed.",
+    "int_parsing": "Give a whole number.",
+    "int_from_float": "Give a whole number.",
+    "int_type": "Give a whole number.",
+    "float_parsing": "Give a number.",
+    "greater_than_equal": "The least is {ge:,}.",
+    "less_than_equal": "The most is {le:,}.",
+}
+
 
 class Validated(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -42,8 +52,8 @@ class Validated(BaseModel):
             hint = suggestion(given, choices.split(", "))
             setting = error["ctx"]["discriminator"].strip("'")
             return [Problem((*path, setting), f"{given} is not one of {choices}.{hint}")]
-        if error["type"] == "missing":
-            return [Problem(path, "This setting is needed.")]
+        if error["type"] in _PLAINER:
+            return [Problem(path, _PLAINER[error["type"]].format(**error.get("ctx", {})))]
         return [Problem(path, error["msg"].replace("Input should", "This should") + ".")]
 
 

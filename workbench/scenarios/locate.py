@@ -18,7 +18,7 @@ def line_of(text: str, path: Sequence[str | int]) -> int | None:
         if header := _TABLE.match(line):
             table = (header[2], seen[header[2]]) if header[1] == "[[" else (header[2],)
             seen[header[2]] += 1
-        if tuple(path[: len(table)]) != table:
+        if any(one != other for one, other in zip(path, table, strict=False)):
             continue
         depth = len(table) if header else 0
         for index in range(len(table), len(path)):

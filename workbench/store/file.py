@@ -57,16 +57,29 @@ def connect(path: Path, **pragmas: int | str) -> SqliteDatabase:
     return database
 
 
-def check_is_workspace(path: Path) -> None:
-    """Refuses a foreign or newer file, without writing a byte to it or beside it."""
-    if not path.is_file():
-        cause = "is a folder, not a workspace" if path.is_dir() else "does not exist"
-        raise WorkspaceError(f"{path} {cause}.")
+def is_workspace(path: Path) -> bool:
+    """Whether a file under any name is a workspace, of whatever format."""
+    try:
+        return path.is_file() and _identity(path.resolve())[0] == APPLICATION_ID
+    except (sqlite3.Error, OSError):
+        return False
+
+
+def _identity(path: Path) -> tuple[int, int]:
     with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", uri=True)) as peek:
         # Without its log, a file that is in the middle of a checkpoint looks cut short.
         peek.execute("PRAGMA writable_schema = ON")
         (application,) = peek.execute("PRAGMA application_id").fetchone()
         (version,) = peek.execute("PRAGMA user_version").fetchone()
+    return application, version
+
+
+def check_is_workspace(path: Path) -> None:
+    """Refuses a foreign or newer file, without writing a byte to it or beside it."""
+    if not path.is_file():
+        cause = "is a folder, not a workspace" if path.is_dir() else "does not exist"
+        raise WorkspaceError(f"{path} {cause}.")
+    application, version = _identity(path)
     if application != APPLICATION_ID:
         raise WorkspaceError(f"{path} {_CAUSES['SQLITE_NOTADB']}")
     check_version(path, version)

@@ -1,13 +1,15 @@
 """The definition of each kind of device. A new kind is added to `AnyDevice`."""
 
-from typing import Annotated
+from typing import Annotated, get_args
 
 from pydantic import Field
 
 from workbench.model.devices.base import Device
 from workbench.model.devices.destination import Destination
+from workbench.model.devices.note import Note
 from workbench.model.devices.queue import Alias, Endpoint, Queue
 
-AnyDevice = Annotated[Queue | Alias | Destination, Field(discriminator="kind")]
+AnyDevice = Annotated[Queue | Alias | Destination | Note, Field(discriminator="kind")]
+KINDS: tuple[type[Device], ...] = get_args(get_args(AnyDevice)[0])
 
-__all__ = ["Alias", "AnyDevice", "Destination", "Device", "Endpoint", "Queue"]
+__all__ = ["KINDS", "Alias", "AnyDevice", "Destination", "Device", "Endpoint", "Note", "Queue"]

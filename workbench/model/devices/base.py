@@ -13,6 +13,10 @@ Coordinate = Annotated[int, Field(ge=-1_000_000, le=1_000_000)]
 
 class Device(Validated):
     noun: ClassVar[str]
+    purpose: ClassVar[str]
+    first_name: ClassVar[str]
+    number_separator: ClassVar[str] = " "
+    tally_word: ClassVar[str] = ""  # What it has done to the messages that it counts.
     takes_links: ClassVar[bool] = True
     most_links_out: ClassVar[int | None] = 1
 
@@ -23,10 +27,25 @@ class Device(Validated):
     position: tuple[Coordinate, Coordinate] | None = None
     paused: bool = False
 
+    @classmethod
+    def starter(cls, name: str, queue: str | None) -> Self:
+        """A new one for the canvas. `queue` is the one at hand, for kinds that need one."""
+        return cls.of({"name": name})
+
     @property
     def summary(self) -> str:
         """A few words on what it does, shown under its name."""
         return self.noun
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Its box on the canvas, which is wide enough for its name."""
+        return max(190, 70 + 10 * len(self.name)), 80
+
+    @property
+    def implied_arrows(self) -> list[tuple[str, str]]:
+        """The ways that messages take because of its settings, with no link."""
+        return []
 
     def following(self, renames: Mapping[str, str]) -> Self:
         """This device, with every name that it has or mentions brought up to date."""

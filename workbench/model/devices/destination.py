@@ -9,6 +9,13 @@ class Destination(Device):
     """Takes every message that reaches it, and counts it."""
 
     noun = "destination"
+    purpose = "ends a flow"
+    first_name = "Destination"
+    tally_word = "received"
     most_links_out = 0
 
     kind: Literal["destination"] = "destination"
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return max(110, 20 + 10 * len(self.name)), 80

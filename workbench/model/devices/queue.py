@@ -17,6 +17,8 @@ Watermark = Annotated[SetWatermark | VerifyWatermark, Field(discriminator="actio
 
 
 class Endpoint(Device):
+    number_separator = "."
+
     name: QueueName
     persistent: bool = True
     priority: Annotated[int, Field(ge=0, le=HIGHEST_PRIORITY)] = 0
@@ -26,6 +28,8 @@ class Endpoint(Device):
 
 class Queue(Endpoint):
     noun = "queue"
+    purpose = "holds messages"
+    first_name = "QUEUE"
 
     kind: Literal["queue"] = "queue"
     watermark: Watermark | None = None
@@ -65,14 +69,24 @@ class Alias(Endpoint):
     """Another name for a local queue. One that refuses gets is an interface queue."""
 
     noun = "alias"
+    purpose = "another name for a queue"
+    first_name = "ALIAS"
     most_links_out = 0
 
     kind: Literal["alias"] = "alias"
     target: QueueName
 
+    @classmethod
+    def starter(cls, name: str, queue: str | None) -> Self:
+        return cls.of({"name": name, "target": queue or Queue.first_name})
+
     @property
     def summary(self) -> str:
         return self.noun if self.get_enabled else "interface queue"
+
+    @property
+    def implied_arrows(self) -> list[tuple[str, str]]:
+        return [(self.name, self.target)]
 
     def following(self, renames: Mapping[str, str]) -> Self:
         renamed = super().following(renames)

@@ -1,0 +1,66 @@
+"""The program as it is really started. Offscreen tests pass even where no window can open."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+
+import pytest
+
+from workbench import WorkspaceError
+from workbench.model.filters import MessageFilter
+from workbench.model.message import State
+from workbench.store.reader import Reader
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses X11")
+START = [sys.executable, "-m", "workbench"]
+
+
+def environment(**added):
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return {name: value for name, value in os.environ.items() if name not in hidden} | added
+
+
+@pytest.fixture
+def display():
+    if not shutil.which("Xvfb") and not os.environ.get("CI"):
+        pytest.skip("Xvfb is not installed")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()
+
+
+def errors_in(path):
+    with suppress(WorkspaceError), closing(Reader(path)) as reader:
+        return reader.count(MessageFilter("DC.OUT", State.ERROR))
+
+
+def test_a_real_window_opens_on_the_example_runs_it_and_closes(display, home):
+    with subprocess.Popen(
+        START, env=environment(DISPLAY=display), stderr=subprocess.PIPE, text=True
+    ) as program:
+        for _ in range(600):
+            time.sleep(0.1)
+            if errors_in(home / "workspaces" / "watermark.qwb") == 3 or program.poll() is not None:
+                break
+        program.send_signal(signal.SIGTERM)
+        complaints = program.communicate(timeout=60)[1]
+    assert (program.returncode, "Traceback" in complaints) == (0, False), complaints
+    assert errors_in(home / "workspaces" / "watermark.qwb") == 3
+    assert "geometry" in (home / "preferences.ini").read_text()
+    assert not (home / "workbench.log").exists()
+
+
+@pytest.mark.parametrize("added", [{}, {"QT_QPA_PLATFORM": "no-such-platform"}])
+def test_without_a_display_it_points_to_the_commands(added):
+    result = subprocess.run(
+        START, env=environment(**added), capture_output=True, text=True, timeout=60, check=False
+    )
+    assert result.returncode == 1
+    assert "queue-workbench --help" in result.stderr

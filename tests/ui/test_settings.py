@@ -1,0 +1,80 @@
+import re
+
+import pytest
+from PySide6.QtGui import QGuiApplication
+
+from tests.samples import facilities
+
+
+def test_choosing_set_generates_a_tag_and_previews_it(example, feed):
+    example.canvas.select("DC.IN")
+    example.settings.set_watermark()
+    tag = example.hands.text("watermark_tag")
+    assert re.fullmatch("[0-9A-F]{8}", tag)
+    assert example.hands.text("watermark_preview") == f"SHM+{tag}"
+    example.settings.set_watermark("T1", facility="CLINIC")
+    assert example.hands.text("watermark_preview") == "CLINIC+T1"
+    example.settings.apply()
+    example.put_files("DC.IN", [feed])
+    assert facilities(example.inspector.rows()) == ["CLINIC+T1"] * 3
+
+
+@pytest.mark.parametrize(
+    ("spoil", "fault"),
+    [
+        (lambda settings: settings.set_watermark("A+B"), "A tag cannot contain a plus sign."),
+        (
+            lambda settings: settings.verify_watermark([]),
+            "The match list needs at least one entry.",
+        ),
+        (lambda settings: settings.fill(max_depth="lots"), "Give a whole number."),
+        (lambda settings: settings.fill(priority=10), "The most is 9."),
+        (lambda settings: settings.fill(name="DC.OUT"), "The name DC.OUT is already in use."),
+    ],
+)
+def test_a_bad_value_is_explained_in_place_and_cannot_be_applied(example, spoil, fault):
+    example.canvas.select("DC.IN")
+    spoil(example.settings)
+    assert example.settings.faults() == [fault]
+    with pytest.raises(AssertionError, match="disabled"):
+        example.settings.apply()
+    example.settings.revert()
+    assert example.settings.faults() == []
+
+
+def test_a_match_list_takes_a_paste_explains_its_entries_and_tries_a_facility(example):
+    example.canvas.select("DC.OUT")
+    example.settings.open_tab("Watermarking")
+    QGuiApplication.clipboard().setText("+A, +B\r\nGOOD HEALTH, INC\r\n")
+    example.hands.fill("match_entry", "")
+    example.hands.press("Ctrl+V")
+    meanings = [example.hands.text(f"match_meaning_{index}") for index in range(4)]
+    assert meanings == ["any facility with this tag"] * 3 + ["exactly this facility"]
+    example.hands.fill("watermark_trial", "EPIC+B")
+    assert example.hands.text("watermark_verdict") == "Passes: ends in +B"
+    example.hands.fill("watermark_trial", "EPIC+b")
+    assert example.hands.text("watermark_verdict").startswith("Fails")
+
+
+def test_an_entry_that_is_typed_but_not_entered_is_applied_too(example):
+    example.canvas.select("DC.OUT")
+    example.settings.open_tab("Watermarking")
+    example.hands.fill("match_entry", "+LATE")
+    example.settings.apply()
+    assert example.widget.session.definitions.device("DC.OUT").watermark.match == (
+        "+C21145D0",
+        "+LATE",
+    )
+
+
+def test_unapplied_edits_wait_while_another_device_is_shown(example):
+    example.canvas.select("DC.IN")
+    example.settings.fill(max_depth=7)
+    example.canvas.select("DC.OUT")
+    assert example.hands.text("queue_max_depth") == ""
+    example.canvas.select("DC.IN")
+    example.hands.fill("queue_history", "1,500\n")
+    queue = example.widget.session.definitions.device("DC.IN")
+    assert (queue.max_depth, queue.history) == (7, 1500)
+    example.hands.menu("undo")
+    assert example.hands.text("queue_max_depth") == ""

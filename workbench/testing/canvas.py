@@ -1,0 +1,127 @@
+"""Drives the canvas."""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from workbench.testing.hands import Hands
+from workbench.ui.canvas.device_item import DeviceItem
+
+_LEFT, _PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+class CanvasDriver:
+    def __init__(self, hands: Hands) -> None:
+        self._hands = hands
+        self._view = hands.window.flow.canvas.view
+
+    # Looking
+
+    def names(self) -> list[str]:
+        return sorted(self._view.flow.devices)
+
+    def links(self) -> list[tuple[str, str]]:
+        return sorted(
+            ends for ends, item in self._view.flow.links.items() if not item.look.is_implied
+        )
+
+    def overlays(self, name: str) -> list[str]:
+        """Such as `tag`, `shield`, `lock`, `paused`, `put-disabled` and `get-disabled`."""
+        return [overlay.name for overlay in self._item(name).look.overlays]
+
+    def counts(self, name: str) -> list[str]:
+        """As they are written on the device, such as `3 queued`."""
+        return [badge.pill.text for badge in self._item(name).look.badges]
+
+    def warnings(self, name: str) -> list[str]:
+        item = self._item(name)
+        return [callout.pill.text for callout in (item.above, item.below) if callout.pill]
+
+    def traced(self) -> list[str]:
+        """The devices that are marked as the path of the inspector's message."""
+        return [name for name in self.names() if self._item(name).look.is_traced]
+
+    # Acting
+
+    def select(self, *names: str) -> None:
+        for index, name in enumerate(names):
+            modifier = Qt.KeyboardModifier.ShiftModifier if index else _PLAIN
+            self._hands.click_at(self._view.viewport(), self._grip(name), modifier)
+
+    def select_link(self, source: str, target: str) -> None:
+        middle = self._view.flow.links[source, target].curve.pointAtPercent(0.5)
+        self._hands.click_at(self._view.viewport(), self._in_view(middle))
+
+    def open_errors(self, name: str) -> None:
+        """Clicks the queue's error badge."""
+        item = self._item(name)
+        areas = [area for badge, area in item.badge_areas() if badge.state == "error"]
+        assert areas, f"{name} shows no error badge."
+        self._hands.click_at(
+            self._view.viewport(), self._in_view(item.mapToScene(areas[0].center()))
+        )
+
+    def add(self, kind: str, name: str) -> None:
+        """Clicks the palette, and types the new device's name."""
+        self._hands.click(f"palette_{kind}")
+        self._hands.type(f"{name}\n")
+
+    def rename(self, name: str, new_name: str) -> None:
+        self.select(name)
+        self._hands.press("F2")
+        self._hands.type(f"{new_name}\n")
+
+    def link(self, source: str, target: str) -> None:
+        item = self._item(source)
+        self._hands.press("Ctrl+0")
+        self.drag(item.mapToScene(item.port), self._item(target).scene_box.center())
+
+    def move(self, name: str, across: int, down: int) -> None:
+        start = self._view.mapToScene(self._grip(name))
+        self.drag(start, start + QPointF(across, down))
+
+    def delete(self, *names: str) -> None:
+        self.select(*names)
+        self._hands.press("Del")
+
+    def drag(self, start: QPointF, end: QPointF) -> None:
+        """Between two points of the drawing."""
+        viewport, first = self._view.viewport(), self._in_view(start)
+        last = self._view.mapFromScene(end)
+        QTest.mousePress(viewport, _LEFT, _PLAIN, first)
+        for point in ((first + last) / 2, last):
+            QTest.mouseMove(viewport, point)
+        QTest.mouseRelease(viewport, _LEFT, _PLAIN, last)
+        self._hands.settle()
+
+    def drop(self, name: str | None, files: Iterable[str | Path]) -> None:
+        """Drops files or folders on a device, or with None on the bare canvas."""
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(Path(file).resolve()) for file in files])
+        where = self._grip(name) if name else QPoint(2, 2)
+        for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
+            # Qt 6.12 deprecates the only constructors that earlier releases have.
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                event = kind(where, Qt.DropAction.CopyAction, data, _LEFT, _PLAIN)
+            QApplication.sendEvent(self._view.viewport(), event)
+        self._hands.settle()
+
+    def _item(self, name: str) -> DeviceItem:
+        self._hands.window.session.catch_up()
+        assert name in self._view.flow.devices, f"The canvas has no {name}, only {self.names()}."
+        return self._view.flow.devices[name]
+
+    def _grip(self, name: str) -> QPoint:
+        self._hands.settle()
+        item = self._item(name)
+        return self._in_view(item.mapToScene(item.name_area.center()))
+
+    def _in_view(self, point: QPointF) -> QPoint:
+        if not self._view.in_sight.contains(point):
+            self._view.fit()
+        return self._view.mapFromScene(point)

@@ -1,0 +1,188 @@
+"""Real mouse and key events, aimed at widgets by their object names."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QPlainTextEdit,
+    QTabBar,
+    QTextEdit,
+    QWidget,
+)
+from pytestqt.qtbot import QtBot
+
+from workbench.ui.main_window import MainWindow
+
+AnyWidget = TypeVar("AnyWidget", bound=QWidget)
+
+_PATIENCE_MS = 60_000
+
+
+class Hands:
+    """Each action waits for the window to settle. One that a user could not do fails."""
+
+    def __init__(self, qtbot: QtBot, window: MainWindow) -> None:
+        self._qtbot = qtbot
+        self.window = window
+
+    def wait_until(self, condition: Callable[[], object]) -> None:
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=_PATIENCE_MS)
+
+    def settle(self) -> None:
+        def is_settled() -> bool:
+            QApplication.processEvents()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            self.window.session.catch_up()
+            return self.window.is_settled
+
+        self.wait_until(is_settled)
+        # The offscreen platform does not give the keyboard back when a dialog closes.
+        front = QApplication.activeModalWidget() or self.window
+        if self.window.isVisible() and not (
+            QApplication.activePopupWidget() or front.isActiveWindow()
+        ):
+            front.activateWindow()
+            QApplication.processEvents()
+
+    def find(self, name: str, kind: type[AnyWidget]) -> AnyWidget:
+        for widget in self.window.findChildren(kind, name):
+            if widget.isVisible():
+                return widget
+        raise AssertionError(f"No {kind.__name__} named {name} is showing.")
+
+    def is_showing(self, name: str) -> bool:
+        return any(each.isVisible() for each in self.window.findChildren(QWidget, name))
+
+    def text(self, name: str) -> str:
+        """What a widget says; nothing, if it is not showing."""
+        if not self.is_showing(name):
+            return ""
+        widget = self.find(name, QWidget)
+        if isinstance(widget, QComboBox):
+            return widget.currentText()
+        if isinstance(widget, QPlainTextEdit | QTextEdit):
+            return widget.toPlainText()
+        if isinstance(widget, QLabel | QLineEdit):
+            return widget.text()
+        labels = (each.text() for each in widget.findChildren(QLabel) if each.isVisible())
+        return "\n".join(filter(None, labels))
+
+    def click(self, name: str) -> None:
+        widget = self.find(name, QWidget)
+        assert widget.isEnabled(), f"{name} is disabled."
+        where = (
+            QPoint(8, widget.height() // 2)
+            if isinstance(widget, QCheckBox)
+            else widget.rect().center()
+        )
+        self.click_at(widget, where)
+
+    def click_at(
+        self,
+        widget: QWidget,
+        where: QPoint,
+        modifiers: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier,
+    ) -> None:
+        QTest.mouseClick(widget, Qt.MouseButton.LeftButton, modifiers, where)
+        self.settle()
+
+    def press(self, keys: str) -> None:
+        """A key or a shortcut, such as `Ctrl+Z`, sent to whatever has the focus."""
+        QTest.keySequence(self._focused(), QKeySequence(keys))
+        self.settle()
+
+    def type(self, text: str) -> None:
+        for character in text:
+            if character == "\n":
+                QTest.keyClick(self._focused(), Qt.Key.Key_Return)
+            elif character.isascii():
+                QTest.keyClicks(self._focused(), character)
+            else:  # QTest has keys for ASCII only.
+                event = QKeyEvent(
+                    QEvent.Type.KeyPress, 0, Qt.KeyboardModifier.NoModifier, character
+                )
+                QApplication.sendEvent(self._focused(), event)
+        self.settle()
+
+    def fill(self, name: str, value: str | int | bool) -> None:
+        """Types into a field, picks from a list, or ticks a box, whichever `name` is."""
+        widget = self.find(name, QWidget)
+        assert widget.isEnabled(), f"{name} is disabled."
+        if isinstance(widget, QCheckBox):
+            if widget.isChecked() != value:
+                self.click(name)
+        elif isinstance(widget, QComboBox):
+            self._pick(widget, str(value))
+        else:
+            widget.setFocus()
+            QTest.keySequence(widget, QKeySequence("Ctrl+A"))
+            QTest.keyClick(widget, Qt.Key.Key_Backspace)
+            self.type(str(value))
+
+    def tab(self, owner: str, title: str) -> None:
+        """Clicks the tab whose title starts with `title`."""
+        widget = self.find(owner, QWidget)
+        bar = widget if isinstance(widget, QTabBar) else widget.findChild(QTabBar)
+        assert bar, f"{owner} has no tabs."
+        titles = [bar.tabText(index) for index in range(bar.count())]
+        matching = [
+            index for index, text in enumerate(titles) if text.lower().startswith(title.lower())
+        ]
+        assert matching, f"{owner} has no tab {title}, only {titles}."
+        self.click_at(bar, bar.tabRect(matching[0]).center())
+
+    def menu(self, name: str) -> None:
+        """Opens the menus that lead to the action of that name, and clicks it."""
+        bar = self.window.menuBar()
+        route = _route_to(name, bar)
+        assert route, f"No menu has an entry named {name}."
+        assert route[-1][1].isEnabled(), f"{name} is disabled."
+        for holder, entry in route:
+            assert isinstance(holder, QMenu | type(bar))
+            self.wait_until(holder.isVisible)
+            QTest.mouseClick(
+                holder, Qt.MouseButton.LeftButton, pos=holder.actionGeometry(entry).center()
+            )
+        self.settle()
+
+    def choose_file(self, path: Path) -> None:
+        """Answers the file dialog that is open."""
+        name = self.find("file_dialog", QFileDialog).findChild(QLineEdit, "fileNameEdit")
+        assert name, "The system's own file dialog cannot be driven."
+        name.setText(str(path))
+        QTest.keyClick(name, Qt.Key.Key_Return)
+        self.settle()
+
+    def _pick(self, box: QComboBox, text: str) -> None:
+        index = box.findText(text)
+        assert index >= 0, f"{box.objectName()} does not offer {text}."
+        box.setFocus()
+        QTest.keyClick(box, Qt.Key.Key_Space)
+        for key in (Qt.Key.Key_Home, *[Qt.Key.Key_Down] * index, Qt.Key.Key_Return):
+            QTest.keyClick(box.view(), key)
+        self.settle()
+
+    def _focused(self) -> QWidget:
+        front = QApplication.activePopupWidget() or QApplication.activeModalWidget() or self.window
+        return front.focusWidget() or front
+
+
+def _route_to(name: str, holder: QWidget) -> list[tuple[QWidget, QAction]]:
+    for entry in holder.actions():
+        if entry.objectName() == name:
+            return [(holder, entry)]
+        menu = QMenu.menuInAction(entry)
+        if menu and (rest := _route_to(name, menu)):
+            return [(holder, entry), *rest]
+    return []

@@ -1,0 +1,67 @@
+"""Drives the settings panel."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QLabel, QScrollArea, QTabWidget, QWidget
+
+from workbench.testing.hands import Hands
+
+
+class SettingsDriver:
+    def __init__(self, hands: Hands) -> None:
+        self._hands = hands
+        self._panel = hands.window.flow.settings
+
+    def open_tab(self, title: str) -> None:
+        self._hands.tab(self._tabs.objectName(), title)
+
+    def fill(self, **settings: str | int | bool) -> None:
+        """Fills in settings by their names in the Python interface, on whichever tabs they are."""
+        kind = self._tabs.objectName().removesuffix("_tabs")
+        for key, value in settings.items():
+            self._reveal(f"{kind}_{key}")
+            self._hands.fill(f"{kind}_{key}", value)
+
+    def set_watermark(self, tag: str | None = None, facility: str = "") -> None:
+        self.open_tab("Watermarking")
+        self._hands.fill("watermark_action", "Set Watermark")
+        if tag is not None:
+            self._hands.fill("watermark_tag", tag)
+        self._hands.fill("watermark_facility", facility)
+
+    def verify_watermark(self, match: Sequence[str]) -> None:
+        self.open_tab("Watermarking")
+        self._hands.fill("watermark_action", "Verify Watermark")
+        while self._hands.is_showing("match_remove_0"):
+            self._hands.click("match_remove_0")
+        for entry in match:
+            self._hands.fill("match_entry", f"{entry}\n")
+
+    def faults(self) -> list[str]:
+        """What the panel says is wrong."""
+        labels = self._panel.findChildren(QLabel)
+        return [
+            each.text()
+            for each in labels
+            if each.isVisible() and each.objectName().endswith("_fault_text")
+        ]
+
+    def apply(self) -> None:
+        self._hands.click("settings_apply")
+
+    def revert(self) -> None:
+        self._hands.click("settings_revert")
+
+    @property
+    def _tabs(self) -> QTabWidget:
+        showing = [tabs for tabs in self._panel.findChildren(QTabWidget) if tabs.isVisible()]
+        assert showing, "The settings panel shows no settings. Select one thing."
+        return showing[0]
+
+    def _reveal(self, name: str) -> None:
+        tabs = self._tabs
+        for index in range(tabs.count()):
+            page = tabs.widget(index)
+            if isinstance(page, QScrollArea) and (field := page.findChild(QWidget, name)):
+                self.open_tab(tabs.tabText(index))
+                page.ensureWidgetVisible(field)

@@ -1,0 +1,93 @@
+"""Drives a whole main window, as a user would."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+from pytestqt.qtbot import QtBot
+
+from workbench.manager import QueueManager
+from workbench.model.definitions import Definitions
+from workbench.testing.canvas import CanvasDriver
+from workbench.testing.hands import Hands
+from workbench.testing.inspector import InspectorDriver
+from workbench.testing.settings import SettingsDriver
+from workbench.ui.documents import unnamed_workspace
+from workbench.ui.main_window import MainWindow
+
+_SIZE = 1366, 768
+
+
+class WindowDriver:
+    """The window starts paused, and stays so when it opens another workspace."""
+
+    def __init__(self, qtbot: QtBot, home: Path) -> None:
+        self._qtbot = qtbot
+        self._home = home
+        self._adopt(MainWindow(home, unnamed_workspace(home, "untitled", Definitions())))
+
+    def _adopt(self, widget: MainWindow) -> None:
+        self.widget = widget
+        widget.documents.starts_running = False
+        widget.resize(*_SIZE)
+        widget.show()
+        self.hands = Hands(self._qtbot, widget)
+        self.canvas = CanvasDriver(self.hands)
+        self.inspector = InspectorDriver(self.hands)
+        self.settings = SettingsDriver(self.hands)
+        self.hands.settle()
+
+    @property
+    def queue_manager(self) -> QueueManager:
+        """The open workspace, for a program to use beside the window."""
+        return QueueManager(self.widget.session.workspace)
+
+    def open_example(self, name: str, *, messages: bool = True) -> None:
+        self.hands.menu(f"example_{name}" if messages else f"empty_example_{name}")
+
+    def open(self, path: str | Path) -> None:
+        """A workspace or a scenario."""
+        self.canvas.drop(None, [path])
+
+    def put_files(self, queue: str, files: Iterable[str | Path]) -> None:
+        self.canvas.drop(queue, files)
+
+    def step(self) -> None:
+        self.hands.click("step_button")
+
+    def run_until_idle(self) -> None:
+        """Presses Run, waits until nothing more can move, and leaves the button as it was."""
+        session = self.widget.session
+        was_running = session.is_running
+        if not was_running:
+            self.hands.click("run_button")
+        runner = session.workspace.runner
+        self.hands.wait_until(runner.when_idle().is_set)
+        if not was_running:
+            self.hands.click("run_button")
+        self.hands.settle()
+
+    def notice(self) -> str:
+        """What the window has just said, if it still shows."""
+        self.hands.settle()
+        return self.hands.text("notice")
+
+    def answer(self, *, yes: bool) -> str:
+        """Answers the question that is open, and returns its text."""
+        text = self.hands.text("question_text")
+        self.hands.click("question_yes" if yes else "question_no")
+        return text
+
+    def screenshot(self, path: str | Path) -> None:
+        self.widget.grab().save(str(path))
+
+    def restart(self) -> None:
+        """Closes the window and starts it as a user would: on the last workspace, running."""
+        self.close()
+        self._adopt(MainWindow.start(self._home, []))
+
+    def close(self) -> None:
+        self.widget.close()
+        self.widget.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

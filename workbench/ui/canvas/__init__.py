@@ -1,0 +1,1 @@
+"""The canvas. Edits change only the definitions, and the scene follows them."""

@@ -1,0 +1,153 @@
+"""What can be done to the drawing, whether by mouse, key or menu. Each is one step to undo."""
+
+import json
+from contextlib import suppress
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication
+
+from workbench.model import fragments, layout
+from workbench.model.arrangement import Point
+from workbench.model.definitions import Definitions, System
+from workbench.model.devices import Device, Queue
+from workbench.model.names import unused_name
+from workbench.model.wording import counted
+from workbench.ui.selection import Selection
+from workbench.ui.session import Session
+
+_CLIPBOARD_FORMAT = "application/x-queue-workbench-devices"
+
+
+class Edits:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    @property
+    def _definitions(self) -> Definitions:
+        return self._session.definitions
+
+    @property
+    def _selection(self) -> Selection:
+        return self._session.selection
+
+    def add(self, kind: type[Device], near: Point) -> None:
+        name = unused_name(kind.first_name, self._definitions.by_name, kind.number_separator)
+        queues = [queue.name for queue in self._definitions.all(Queue)]
+        at_hand = (
+            self._selection.device if self._selection.device in queues else next(iter(queues), None)
+        )
+        device = kind.starter(name, at_hand)
+        spot = layout.free_spot(self._definitions, near, device.size)
+        placed = layout.settled(self._definitions, device.but(position=spot))
+        self._session.edit(
+            f"Add {name}", lambda old: old.adding(placed), then_select=Selection.of(name)
+        )
+
+    def add_system(self, near: Point) -> None:
+        """Around the selected devices, if there are any."""
+        name = unused_name("System", {each.name for each in self._definitions.systems}, " ")
+        members = [self._definitions.device(each) for each in self._selection.devices]
+        size = layout.EMPTY_FRAME
+        frame = None if members else (*layout.free_spot(self._definitions, near, size), *size)
+
+        def edit(old: Definitions) -> Definitions:
+            framed = old.but(systems=[*old.systems, System(name=name, frame=frame)])
+            return framed.replacing(*(member.but(system=name) for member in members))
+
+        self._session.edit(f"Add {name}", edit, then_select=Selection(systems=frozenset([name])))
+
+    def link(self, source: str, target: str) -> None:
+        self._session.edit(f"Link {source} to {target}", lambda old: old.linking(source, target))
+
+    def move(self, across: int, down: int) -> None:
+        selection = self._selection
+
+        def edit(old: Definitions) -> Definitions:
+            loose = [old.device(name) for name in selection.devices]
+            for system in selection.systems:
+                old = layout.carried(old, system, across, down)
+            loose = [device for device in loose if device.system not in selection.systems]
+            return old.replacing(
+                *(layout.settled(old, layout.shifted(each, across, down)) for each in loose)
+            )
+
+        self._session.edit("Move", edit)
+
+    def resize_system(self, name: str, frame: layout.Frame) -> None:
+        """It takes in any loose device that it now covers."""
+
+        def edit(old: Definitions) -> Definitions:
+            new = old.altering_system(name, {"frame": frame})
+            return new.replacing(
+                *(layout.settled(new, each) for each in new.devices if not each.system)
+            )
+
+        self._session.edit(f"Resize {name}", edit)
+
+    def delete(self) -> None:
+        selection = self._selection
+        self._session.edit(
+            f"Delete {selection.device or counted(len(selection), 'item')}",
+            lambda old: (
+                old.unlinking(*selection.links)
+                .removing(selection.devices)
+                .removing_systems(selection.systems)
+            ),
+        )
+
+    def toggle_pause(self) -> None:
+        devices = [self._definitions.device(name) for name in self._selection.devices]
+        pause = not all(device.paused for device in devices)
+        changed = [device.but(paused=pause) for device in devices]
+        self._session.edit("Pause" if pause else "Resume", lambda old: old.replacing(*changed))
+
+    def toggle_cut(self) -> None:
+        for ends in self._selection.links:
+            self._set_cut(ends, cut=not self._definitions.link(*ends).cut)
+
+    def _set_cut(self, ends: tuple[str, str], *, cut: bool) -> None:
+        label = "Cut the link" if cut else "Restore the link"
+        self._session.edit(label, lambda old: old.altering_link(ends, {"cut": cut}))
+
+    def tidy(self) -> None:
+        self._session.edit("Tidy the layout", layout.tidied)
+
+    def select_all(self) -> None:
+        systems = frozenset(system.name for system in self._definitions.systems)
+        self._session.select(Selection(frozenset(self._definitions.by_name), systems))
+
+    def copy(self) -> None:
+        data = QMimeData()
+        data.setData(_CLIPBOARD_FORMAT, self._selected_fragment().model_dump_json().encode())
+        QGuiApplication.clipboard().setMimeData(data)
+
+    def paste(self, near: Point) -> bool:
+        """False means that the clipboard holds no devices."""
+        data = QGuiApplication.clipboard().mimeData()
+        if data is None or not data.hasFormat(_CLIPBOARD_FORMAT):
+            return False
+        with suppress(ValueError):
+            self._insert(
+                "Paste",
+                Definitions.of(json.loads(bytes(data.data(_CLIPBOARD_FORMAT).data()))),
+                near,
+            )
+        return True
+
+    def duplicate(self) -> None:
+        fragment = self._selected_fragment()
+        if fragment.devices:
+            left, top, _, height = layout.extent(fragment.devices)
+            self._insert("Duplicate", fragment, (left, top + height + 40))
+
+    def _selected_fragment(self) -> Definitions:
+        selection = self._selection
+        members = {
+            each.name for each in self._definitions.devices if each.system in selection.systems
+        }
+        return fragments.extracted(self._definitions, selection.devices | members)
+
+    def _insert(self, label: str, fragment: Definitions, near: Point) -> None:
+        if fragment.devices:
+            merged, names = fragments.pasted(self._definitions, fragment, near)
+            self._session.edit(label, lambda _: merged, then_select=Selection.of(*names))

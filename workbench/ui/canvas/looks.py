@@ -1,0 +1,70 @@
+"""What a device's box shows, worked out from its definition and the engine's counts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from workbench.model.counts import Counts
+from workbench.model.definitions import Definitions
+from workbench.model.devices import Alias, Device, Endpoint, Queue
+from workbench.model.message import State
+from workbench.ui.theme import Tone
+from workbench.ui.widgets.painting import Pill
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """A badge on a device's icon. Tests know it by its `name`."""
+
+    name: str
+    icon: str
+    tone: Tone
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Badge:
+    """A count. A click on it shows the messages in its `state`."""
+
+    pill: Pill
+    state: State | None = None
+
+
+def overlays(device: Device, definitions: Definitions) -> Iterator[Overlay]:
+    if isinstance(device, Queue) and device.sets:
+        yield Overlay("tag", "tag", "tag", f"Sets the watermark {device.sets.suffix}.")
+    if isinstance(device, Queue) and device.verifies:
+        yield Overlay("shield", "shield-check", "good", "Verifies watermarks.")
+    if isinstance(device, Alias) and not definitions.base_queue(device.name):
+        yield Overlay("warning", "alert", "bad", f"Its target, {device.target}, is no local queue.")
+    if isinstance(device, Endpoint) and not device.put_enabled:
+        yield Overlay("put-disabled", "download-off", "warning", "Puts are disabled.")
+    if isinstance(device, Endpoint) and not device.get_enabled:
+        yield Overlay("get-disabled", "upload-off", "warning", "Gets are disabled.")
+    if device.paused:
+        yield Overlay("paused", "pause", "warning", "Paused.")
+
+
+def badges(device: Device, counts: Counts) -> Iterator[Badge]:
+    if isinstance(device, Queue):
+        if counts.depth or not counts.error:
+            tone: Tone = "accent" if counts.depth else "neutral"
+            yield Badge(Pill(f"{brief(counts.depth)} queued", tone), State.QUEUED)
+        # Three counts do not fit, and these two matter more.
+        if not (counts.depth and counts.error):
+            yield Badge(Pill(f"{brief(counts.processed)} done"), State.PROCESSED)
+        if counts.error:
+            yield Badge(Pill(brief(counts.error), "bad", "alert-circle"), State.ERROR)
+    elif isinstance(device, Alias):
+        yield Badge(Pill(device.target, icon="arrow-right"))
+    elif device.tally_word:
+        yield Badge(Pill(f"{brief(counts.processed)} {device.tally_word}"))
+
+
+def brief(number: int) -> str:
+    """At most four characters: 999, 1.2k, 45k, 1.0M."""
+    for unit, suffix in ((10**9, "G"), (10**6, "M"), (10**3, "k")):
+        if number >= 10 * unit:
+            return f"{number // unit}{suffix}"
+        if number >= unit:
+            return f"{number * 10 // unit / 10}{suffix}"
+    return str(number)

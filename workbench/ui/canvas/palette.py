@@ -1,0 +1,76 @@
+"""The strip of things that can be added: click one, or drag it onto the canvas."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QMimeData, QPoint, Qt
+from PySide6.QtGui import QDrag, QMouseEvent
+from PySide6.QtWidgets import QApplication, QToolButton
+
+from workbench.model.devices import KINDS, Device
+from workbench.ui.icons import KIND_ICONS
+from workbench.ui.theme import Theme
+from workbench.ui.widgets.basics import named, tooltip
+
+_DRAG_FORMAT = "application/x-queue-workbench-kind"
+
+
+@dataclass(frozen=True)
+class Addable:
+    """A kind of device; or, with no `device`, a system."""
+
+    kind: str
+    noun: str
+    purpose: str
+    device: type[Device] | None = None
+
+    @property
+    def text(self) -> str:
+        return f"{self.noun[0].upper()}{self.noun[1:]}: {self.purpose}"
+
+
+ADDABLES = {
+    each.kind: each
+    for each in (
+        *(
+            Addable(kind.model_fields["kind"].default, kind.noun, kind.purpose, kind)
+            for kind in KINDS
+        ),
+        Addable("system", "system", "a frame around devices"),
+    )
+}
+
+
+def dragged_kind(data: QMimeData) -> str | None:
+    kind = bytes(data.data(_DRAG_FORMAT).data()).decode(errors="replace")
+    return kind if kind in ADDABLES else None
+
+
+def drag_data(kind: str) -> QMimeData:
+    data = QMimeData()
+    data.setData(_DRAG_FORMAT, kind.encode())
+    return data
+
+
+class PaletteButton(QToolButton):
+    def __init__(self, theme: Theme, addable: Addable) -> None:
+        super().__init__()
+        self.setToolTip(tooltip(addable.text))
+        named(self, f"palette_{addable.kind}", f"Add {addable.noun}")
+        theme.decorate(self, KIND_ICONS[addable.kind])
+        # The Add device button offers the same by keyboard, in one stop of the Tab key.
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._kind = addable.kind
+        self._pressed_at = QPoint()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position().toPoint()
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        travelled = (event.position().toPoint() - self._pressed_at).manhattanLength()
+        if self.isDown() and travelled >= QApplication.startDragDistance():
+            self.setDown(False)
+            drag = QDrag(self)
+            drag.setMimeData(drag_data(self._kind))
+            drag.setPixmap(self.icon().pixmap(28, 28))
+            drag.exec(Qt.DropAction.CopyAction)

@@ -1,0 +1,205 @@
+"""The canvas with its palette, and the actions that work on it."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from workbench.model.arrangement import Point
+from workbench.ui.canvas.edits import Edits
+from workbench.ui.canvas.export import export_drawing
+from workbench.ui.canvas.palette import ADDABLES, PaletteButton
+from workbench.ui.canvas.renamer import Renamer
+from workbench.ui.canvas.scene import FlowScene
+from workbench.ui.canvas.traffic import Traffic
+from workbench.ui.canvas.view import CanvasView
+from workbench.ui.icons import KIND_ICONS
+from workbench.ui.selection import Selection
+from workbench.ui.session import Session
+from workbench.ui.widgets.basics import (
+    STRETCH,
+    action,
+    column,
+    framed,
+    icon_button,
+    pop_up_menu,
+    row,
+)
+from workbench.ui.widgets.chooser import Choice, Chooser
+from workbench.ui.widgets.pictures import ask_and_export
+
+_ZOOM_STEP = 1.2
+
+
+class CanvasPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._edits = Edits(session)
+        self.scene = FlowScene(self, session)
+        self.view = CanvasView(self.scene, session)
+        self._renamer = Renamer(self.view, session)
+        Traffic(self.scene, session)
+        self._make_actions()
+        self.setLayout(row(self._make_palette(), self.view, spacing=0))
+        self.setFocusProxy(self.view)
+        self.view.rename_wanted.connect(self._renamer.begin)
+        self.view.typed.connect(self._offer_kinds)
+        self.view.kind_dropped.connect(self._add)
+        self.view.menu_wanted.connect(self._show_menu)
+        session.redefined.connect(self._follow_definitions)
+        session.selection_changed.connect(self._enable_actions)
+        session.theme.changed.connect(self.view.fit)
+        session.opened.connect(self._start_afresh)
+        self._enable_actions()
+
+    def _make_actions(self) -> None:
+        edits, view = self._edits, self.view
+        local = partial(action, view, local=True)
+        self.add = action(self, "add_device", "&Add device…", self._offer_kinds, "Ctrl+Shift+A")
+        self._link = action(self, "link", "&Link to…", self._offer_targets, "Ctrl+L")
+        self._rename = local("rename", "Re&name", self._renamer.begin, "F2")
+        self._copy = local("copy", "&Copy", edits.copy, "Ctrl+C")
+        self._duplicate = local("duplicate", "D&uplicate", edits.duplicate, "Ctrl+D")
+        self._delete = local("delete", "&Delete", edits.delete, "Del", "Backspace")
+        self._pause = action(
+            self, "pause_device", "Pause or resume de&vice", edits.toggle_pause, "Ctrl+Shift+P"
+        )
+        self._cut = action(self, "cut_link", "Cut or restore lin&k", edits.toggle_cut)
+        self.editing: list[QAction | None] = [
+            self._copy,
+            local("paste", "&Paste", self._paste, "Ctrl+V"),
+            self._duplicate,
+            self._delete,
+            local("select_all", "&Select all", edits.select_all, "Ctrl+A"),
+            None,
+            self.add,
+            self._link,
+            self._rename,
+            self._pause,
+            self._cut,
+            None,
+            action(self, "find", "&Find on the canvas…", self._offer_names, "Ctrl+K"),
+            action(self, "tidy", "&Tidy the layout", self._tidy, "Ctrl+Shift+L"),
+        ]
+        self.zooming = [
+            action(
+                self, "zoom_in", "Zoom &in", lambda: view.zoom_by(_ZOOM_STEP), "Ctrl+=", "Ctrl++"
+            ),
+            action(self, "zoom_out", "Zoom &out", lambda: view.zoom_by(1 / _ZOOM_STEP), "Ctrl+-"),
+            action(self, "zoom_fit", "&Fit the drawing", view.fit, "Ctrl+0"),
+        ]
+        self.export = action(self, "export_drawing", "Export the &drawing…", self._export)
+
+    def _make_palette(self) -> QWidget:
+        theme = self._session.theme
+        buttons = []
+        for addable in ADDABLES.values():
+            buttons.append(PaletteButton(theme, addable))
+            buttons[-1].clicked.connect(lambda _=False, kind=addable.kind: self._add(kind))
+        fit = icon_button(
+            theme,
+            "zoom_fit_button",
+            "Fit the drawing (Ctrl+0)",
+            "fit-to-screen-outline",
+            self.view.fit,
+        )
+        strip = framed(column(*buttons, STRETCH, fit, margins=(4, 6, 4, 6), spacing=2), "strip")
+        strip.setMinimumHeight(1)
+        return strip
+
+    def _start_afresh(self) -> None:
+        self.scene.follow_definitions()
+        self.view.fit()
+
+    def _follow_definitions(self) -> None:
+        self.view.keep_in_sight()
+        self.view.viewport().update()
+        self._enable_actions()
+
+    def _enable_actions(self) -> None:
+        selection = self._session.selection
+        device = self._session.definitions.by_name.get(selection.device or "")
+        self._link.setEnabled(device is not None and device.most_links_out != 0)
+        self._rename.setEnabled(len(selection) == 1 and not selection.links)
+        self._copy.setEnabled(bool(selection.devices or selection.systems))
+        self._duplicate.setEnabled(self._copy.isEnabled())
+        self._delete.setEnabled(bool(selection))
+        self._pause.setEnabled(bool(selection.devices))
+        self._cut.setEnabled(bool(selection.links))
+
+    def _add(self, kind: str, near: Point | None = None) -> None:
+        near = near or self.view.spot_for_new
+        if device := ADDABLES[kind].device:
+            self._edits.add(device, near)
+        else:
+            self._edits.add_system(near)
+        if name := self._session.selection.device:
+            self.view.reveal(name)
+        self._renamer.begin()
+
+    def _paste(self) -> None:
+        if not self._edits.paste(self.view.spot_for_new):
+            self._session.paste_wanted.emit()
+
+    def _tidy(self) -> None:
+        self._edits.tidy()
+        self.view.fit()
+
+    def _export(self) -> None:
+        session = self._session
+        export = partial(export_drawing, self.scene, session.theme)
+        ask_and_export(self, session, session.workspace.path.stem, export)
+
+    def _offer_kinds(self, typed: str = "") -> None:
+        choices = [
+            Choice(each.text, KIND_ICONS[kind], partial(self._add, kind))
+            for kind, each in ADDABLES.items()
+        ]
+        self._offer("Add what?", choices, typed)
+
+    def _offer_targets(self) -> None:
+        source = self._session.selection.device or ""
+        choices = [
+            Choice(each.name, KIND_ICONS[each.kind], partial(self._edits.link, source, each.name))
+            for each in self._session.definitions.devices
+            if each.takes_links and each.name != source
+        ]
+        self._offer(f"Link {source} to what?", choices)
+
+    def _offer_names(self) -> None:
+        definitions, select = self._session.definitions, self._session.select
+        choices = [
+            Choice(each.name, KIND_ICONS[each.kind], partial(self.view.reveal, each.name))
+            for each in definitions.devices
+        ]
+        choices += [
+            Choice(
+                each.name,
+                KIND_ICONS["system"],
+                partial(select, Selection(systems=frozenset([each.name]))),
+            )
+            for each in definitions.systems
+        ]
+        choices += [
+            Choice(
+                " → ".join(each.ends),
+                KIND_ICONS["link"],
+                partial(select, Selection(links=frozenset([each.ends]))),
+            )
+            for each in definitions.links
+        ]
+        self._offer("Find by name", choices)
+
+    def _offer(self, prompt: str, choices: list[Choice], typed: str = "") -> None:
+        self.view.setFocus()
+        chooser = Chooser(self, self._session.theme, prompt, choices)
+        chooser.pop_up(
+            self.view.mapToGlobal(QPoint((self.view.width() - chooser.width()) // 2, 12)), typed
+        )
+
+    def _show_menu(self, where: QPoint) -> None:
+        pop_up_menu(
+            self, [each for each in self.editing if each is None or each.isEnabled()], where
+        )

@@ -1,0 +1,86 @@
+"""Renames a device or a system in place, and explains a bad name as it is typed."""
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame
+
+from workbench.model.errors import DefinitionError
+from workbench.ui.canvas.view import CanvasView
+from workbench.ui.session import Session
+from workbench.ui.subjects import Subject, subject_of
+from workbench.ui.widgets.basics import column, line_edit, styled
+from workbench.ui.widgets.remarks import Remark
+
+
+class Renamer(QFrame):
+    def __init__(self, view: CanvasView, session: Session) -> None:
+        super().__init__(view)
+        self._view = view
+        self._session = session
+        self._subject: Subject | None = None
+        self._name = line_edit("rename_text", "New name")
+        self._fault = Remark(session.theme, "rename_fault", banner=True)
+        self.setLayout(column(self._name, self._fault, spacing=3))
+        self._name.textEdited.connect(self._check)
+        self._name.installEventFilter(self)
+        session.opened.connect(self._end)
+        self.hide()
+
+    def begin(self) -> None:
+        selection, scene = self._session.selection, self._view.flow
+        if len(selection) != 1 or selection.links:
+            return
+        [name] = selection.devices | selection.systems
+        item = scene.devices[name] if selection.devices else scene.systems[name]
+        self._subject = subject_of(selection)
+        self._name.setText(name)
+        self.setFixedWidth(self._session.theme.scaled(230))
+        corner = self._view.mapFromScene(item.mapToScene(item.name_area.topLeft()))
+        self.move(
+            max(0, min(corner.x() - 8, self._view.width() - self.width())), max(0, corner.y() - 6)
+        )
+        self._check()
+        self.show()
+        self._name.selectAll()
+        self._name.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            if event.key() == Qt.Key.Key_Escape:
+                self._end()
+                return True
+            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+                if self._check():
+                    self._accept()
+                return True
+        if event.type() == QEvent.Type.FocusOut and self.isActiveWindow():
+            if self._check():
+                self._accept()
+            self._end()
+        return False
+
+    def _check(self) -> bool:
+        problem = None
+        try:
+            if self._subject:
+                self._subject.changed(self._session.definitions, {"name": self._name.text()})
+        except DefinitionError as error:
+            problem = error.problems[0].text
+        self._fault.say(problem)
+        styled(self._name, invalid=bool(problem))
+        self.resize(
+            self.width(), max(self.heightForWidth(self.width()), self._name.sizeHint().height())
+        )
+        return problem is None
+
+    def _accept(self) -> None:
+        subject = self._subject
+        self._end()
+        if subject:
+            subject.apply(self._session, {"name": self._name.text()})
+
+    def _end(self) -> None:
+        self._subject = None
+        if self._name.hasFocus():
+            self._view.setFocus()
+        self.hide()

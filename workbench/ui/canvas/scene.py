@@ -1,0 +1,200 @@
+"""Keeps the canvas's items in step with the definitions, the counts and the selection."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtWidgets import QGraphicsScene, QWidget
+
+from workbench.model.journey import JourneyEvent, path_of
+from workbench.ui.canvas import looks
+from workbench.ui.canvas.device_item import DeviceItem, item_for
+from workbench.ui.canvas.link_item import LinkItem, LinkLook
+from workbench.ui.canvas.system_item import SystemItem
+from workbench.ui.selection import Ends, Selection
+from workbench.ui.session import Session
+from workbench.ui.widgets.basics import tooltip
+from workbench.ui.widgets.painting import Pill
+
+_PORT_SPACING = 20
+
+
+class FlowScene(QGraphicsScene):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent)
+        self._session = session
+        # Items move all the time, and Qt's index would be rebuilt as often.
+        self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.devices: dict[str, DeviceItem] = {}
+        self.systems: dict[str, SystemItem] = {}
+        self.links: dict[Ends, LinkItem] = {}
+        self._arrows_from: dict[str, list[Ends]] = {}
+        self._arrows_to: dict[str, list[Ends]] = {}
+        self._waiting: set[str] = set()
+        self._journey: Sequence[JourneyEvent] = ()
+        self._hovered: str | None = None
+        session.redefined.connect(self.follow_definitions)
+        session.selection_changed.connect(self._restyle)
+        session.messages_changed.connect(self._recount)
+        session.ticked.connect(self._show_holdups)
+        session.traced.connect(self._trace)
+        session.theme.changed.connect(self._repaint_all)
+        self.follow_definitions()
+
+    @property
+    def drawing(self) -> QRectF:
+        """The area that the flow covers."""
+        area = QRectF()
+        for device in self.devices.values():
+            area |= device.scene_box
+        for system in self.systems.values():
+            area |= system.scene_box
+        for link in self.links.values():
+            area |= link.curve.boundingRect()
+        return area
+
+    def device_at(self, point: QPointF) -> DeviceItem | None:
+        return next((item for item in self.items(point) if isinstance(item, DeviceItem)), None)
+
+    def system_at(self, point: QPointF) -> SystemItem | None:
+        return next((item for item in self.items(point) if isinstance(item, SystemItem)), None)
+
+    def selection_at(self, point: QPointF) -> Selection:
+        for item in self.items(point):
+            if isinstance(item, DeviceItem):
+                return Selection.of(item.device.name)
+            if isinstance(item, LinkItem) and not item.look.is_implied:
+                return Selection(links=frozenset([item.ends]))
+            if isinstance(item, SystemItem):
+                return Selection(systems=frozenset([item.name]))
+        return Selection()
+
+    def follow_definitions(self) -> None:
+        self._follow_systems()
+        self._follow_devices()
+        self._follow_arrows()
+        self._recount(self.devices)
+        self._restyle()
+        self._show_holdups()
+
+    def reroute(self, names: Iterable[str]) -> None:
+        """Redraws the arrows of devices that have moved."""
+        for ends in {
+            ends for name in names for ends in (*self._arrows_from[name], *self._arrows_to[name])
+        }:
+            source, target = (self.devices[name].scene_box for name in ends)
+            start = QPointF(
+                source.right(), source.center().y() + self._fan(ends, self._arrows_from[ends[0]], 1)
+            )
+            tip = QPointF(
+                target.left(), target.center().y() + self._fan(ends, self._arrows_to[ends[1]], 0)
+            )
+            self.links[ends].stretch(start, tip)
+
+    def hover(self, name: str | None) -> None:
+        if name != self._hovered:
+            changed, self._hovered = {name, self._hovered}, name
+            for item in (self.devices[each] for each in changed if each and each in self.devices):
+                item.restyle(replace(item.look, shows_port=self._shows_port(item.device.name)))
+
+    def _fan(self, ends: Ends, siblings: list[Ends], far_end: int) -> float:
+        """Arrows that share a side spread along it, in the order of their other ends."""
+        if len(siblings) == 1:
+            return 0
+        in_order = sorted(siblings, key=lambda each: self.devices[each[far_end]].y())
+        spacing = min(_PORT_SPACING, 56 / (len(siblings) - 1))
+        return (in_order.index(ends) - (len(siblings) - 1) / 2) * spacing
+
+    def _follow_systems(self) -> None:
+        wanted = {system.name: system for system in self._session.definitions.systems}
+        for name in self.systems.keys() - wanted.keys():
+            self.removeItem(self.systems.pop(name))
+        for name, system in wanted.items():
+            if name not in self.systems:
+                self.systems[name] = SystemItem(self._session.theme, name)
+                self.addItem(self.systems[name])
+            left, top, width, height = system.frame or (0, 0, 0, 0)
+            self.systems[name].setPos(left, top)
+            self.systems[name].resize(width, height)
+
+    def _follow_devices(self) -> None:
+        definitions = self._session.definitions
+        for name, item in list(self.devices.items()):
+            if definitions.by_name.get(name) != item.device:
+                self.removeItem(self.devices.pop(name))
+        for device in definitions.devices:
+            if device.name not in self.devices:
+                self.devices[device.name] = item_for(self._session.theme, device)
+                self.addItem(self.devices[device.name])
+            item = self.devices[device.name]
+            item.setPos(*(device.position or (0, 0)))
+            overlays = tuple(looks.overlays(device, definitions))
+            item.restyle(replace(item.look, overlays=overlays))
+            lines = [device.name, device.description, *(each.meaning for each in overlays)]
+            item.setToolTip(tooltip("\n".join(filter(None, lines))))
+
+    def _follow_arrows(self) -> None:
+        arrows = self._session.definitions.arrows
+        for ends in self.links.keys() - set(arrows):
+            self.removeItem(self.links.pop(ends))
+        self._arrows_from, self._arrows_to = defaultdict(list), defaultdict(list)
+        for ends in arrows:
+            self._arrows_from[ends[0]].append(ends)
+            self._arrows_to[ends[1]].append(ends)
+            if ends not in self.links:
+                self.links[ends] = LinkItem(self._session.theme, ends)
+                self.addItem(self.links[ends])
+        self.reroute(self.devices)
+
+    def _recount(self, names: Iterable[str]) -> None:
+        counts = self._session.workspace.engine.counts
+        for item in (self.devices[name] for name in names if name in self.devices):
+            badges = tuple(looks.badges(item.device, counts(item.device.name)))
+            item.restyle(replace(item.look, badges=badges))
+
+    def _trace(self, journey: Sequence[JourneyEvent]) -> None:
+        self._journey = journey
+        self._restyle()
+
+    def _restyle(self) -> None:
+        definitions, selection = self._session.definitions, self._session.selection
+        visited = path_of(self._journey)
+        for name, item in self.devices.items():
+            look = replace(
+                item.look,
+                is_selected=name in selection.devices,
+                is_traced=name in visited,
+                shows_port=self._shows_port(name),
+            )
+            item.restyle(look)
+        for name, system in self.systems.items():
+            system.show_selected(name in selection.systems)
+        links = {link.ends: link for link in definitions.links}
+        for ends, arrow in self.links.items():
+            link = links.get(ends)
+            arrow.restyle(
+                LinkLook(
+                    is_remote=bool(link and definitions.is_remote(link)),
+                    is_implied=link is None,
+                    is_cut=bool(link and link.cut),
+                    is_selected=ends in selection.links,
+                    is_traced=visited.issuperset(ends),
+                )
+            )
+
+    def _shows_port(self, name: str) -> bool:
+        return name in (self._hovered, self._session.selection.device)
+
+    def _show_holdups(self) -> None:
+        holdups = dict(self._session.workspace.pump.holdups)
+        for name in (holdups.keys() | self._waiting) & self.devices.keys():
+            holdup = holdups.get(name)
+            pill = Pill(f"Waiting: {holdup.cause}", "warning", "timer-sand") if holdup else None
+            self.devices[name].below.say(pill, holdup.reason if holdup else "")
+        self._waiting = set(holdups)
+
+    def _repaint_all(self) -> None:
+        for item in self.items():
+            item.update()
+        self.update()

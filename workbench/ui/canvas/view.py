@@ -1,0 +1,201 @@
+"""Routes the canvas's mouse, keyboard and drop events."""
+
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+)
+
+from workbench.model import layout
+from workbench.model.arrangement import Point
+from workbench.model.devices import Endpoint
+from workbench.ui.canvas.callout_item import CalloutItem
+from workbench.ui.canvas.edits import Edits
+from workbench.ui.canvas.gestures import Pan
+from workbench.ui.canvas.palette import dragged_kind
+from workbench.ui.canvas.pointer import Pointer
+from workbench.ui.canvas.scene import FlowScene
+from workbench.ui.canvas.zooming_view import ZoomingView
+from workbench.ui.selection import Selection
+from workbench.ui.session import Session
+from workbench.ui.widgets.basics import dropped_paths, named
+from workbench.ui.widgets.painting import Pill
+
+_DIRECTIONS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+_WHEN_EMPTY = (
+    "Nothing is drawn yet.\n\nPick a device on the left, or just start typing its kind.\n"
+    "To look at your own messages, drop their files here."
+)
+
+
+class CanvasView(ZoomingView):
+    rename_wanted = Signal()
+    menu_wanted = Signal(object)  # Where, on the screen.
+    typed = Signal(str)
+    kind_dropped = Signal(str, object)
+
+    def __init__(self, scene: FlowScene, session: Session) -> None:
+        super().__init__(scene, session.theme)
+        named(self, "canvas", "Flow canvas")
+        self._session = session
+        self._pointer = Pointer(self, scene, session)
+        self._drop_hint = CalloutItem(session.theme, widest=480)
+        scene.addItem(self._drop_hint)
+        self.setAcceptDrops(True)
+        self.setMouseTracking(True)
+        session.redefined.connect(self._pointer.cancel)
+        session.selection_changed.connect(self._announce_selection)
+
+    @property
+    def spot_for_new(self) -> Point:
+        """Beside what is selected, or else in the middle of the view."""
+        selection = self._session.selection
+        if selection.device:
+            box = self.flow.devices[selection.device].scene_box
+            return layout.snapped(box.right() + 60, box.top())
+        for name in selection.systems:
+            return layout.snapped(
+                self.flow.systems[name].x() + 20, self.flow.systems[name].y() + 60
+            )
+        return layout.snapped(self.in_sight.center().x() - 95, self.in_sight.center().y() - 40)
+
+    def reveal(self, name: str) -> None:
+        self._session.select(Selection.of(name))
+        box = self.flow.devices[name].scene_box
+        if not self.in_sight.contains(box):
+            self.is_fitting = False
+            self.centerOn(box.center())
+
+    # The mouse
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setFocus()
+        self._pointer.press(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer.move(event)
+        self.is_fitting &= not isinstance(self._pointer.gesture, Pan)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._pointer.release(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        point = self.mapToScene(event.position().toPoint())
+        device, system = self.flow.device_at(point), self.flow.system_at(point)
+        if device and device.state_at(device.mapFromScene(point)):
+            self._pointer.press(event)
+        elif device or (system and system.is_at_title(system.mapFromScene(point))):
+            self._session.select(self.flow.selection_at(point))
+            self.rename_wanted.emit()
+        else:
+            self.typed.emit("")
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.flow.hover(None)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            hit = self.flow.selection_at(self.mapToScene(event.pos()))
+            if not (hit and self._session.selection.covers(hit)):
+                self._session.select(hit)
+        self.menu_wanted.emit(event.globalPos())
+
+    # The keyboard
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        is_plain = not event.modifiers() & (
+            Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+        )
+        if key in _DIRECTIONS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            Edits(self._session).move(*(2 * layout.GRID * each for each in _DIRECTIONS[key]))
+        elif key in _DIRECTIONS:
+            self._select_toward(*_DIRECTIONS[key])
+        elif key == Qt.Key.Key_Escape and self._pointer.gesture:
+            self._pointer.cancel()
+        elif key == Qt.Key.Key_Escape:
+            self._session.select(Selection())
+        elif key == Qt.Key.Key_Space:
+            self._pointer.is_space_held = True
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._session.settings_wanted.emit()
+        elif event.text().isalpha() and is_plain:
+            self.typed.emit(event.text())
+        else:
+            event.ignore()
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        self._pointer.is_space_held &= event.key() != Qt.Key.Key_Space
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._pointer.is_space_held = False
+        super().focusOutEvent(event)
+
+    def _select_toward(self, across: int, down: int) -> None:
+        centres = {name: item.scene_box.center() for name, item in self.flow.devices.items()}
+        here = centres.get(self._session.selection.device or "")
+        costs = {}
+        for name, centre in centres.items():
+            offset = centre - (self.flow.drawing.topLeft() if here is None else here)
+            ahead = offset.x() * across + offset.y() * down
+            if here is None or ahead > 0:
+                costs[name] = abs(ahead) + 2 * abs(offset.x() * down + offset.y() * across)
+        if costs:
+            self.reveal(min(costs, key=costs.__getitem__))
+
+    def _announce_selection(self) -> None:
+        self.setAccessibleDescription(", ".join(sorted(self._session.selection.devices)))
+
+    # Drops
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_paths(event.mimeData()) or dragged_kind(event.mimeData())))
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        point = self.mapToScene(event.position().toPoint())
+        if dropped_paths(event.mimeData()):
+            queue = self._queue_at(point)
+            self._drop_hint.say(
+                Pill(f"Put on {queue}" if queue else "Open", "accent", "tray-arrow-down")
+            )
+            self._drop_hint.setPos(point - QPointF(0, 30))
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self._drop_hint.say(None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._drop_hint.say(None)
+        point = self.mapToScene(event.position().toPoint())
+        # Never a move, which would tell a file manager to delete the user's files.
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        if kind := dragged_kind(event.mimeData()):
+            self.kind_dropped.emit(kind, layout.snapped(point.x() - 95, point.y() - 40))
+        elif paths := dropped_paths(event.mimeData()):
+            self._session.files_dropped.emit(self._queue_at(point), paths)
+
+    def _queue_at(self, point: QPointF) -> str | None:
+        item = self.flow.device_at(point)
+        return item.device.name if item and isinstance(item.device, Endpoint) else None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.flow.devices and not self.flow.systems:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self._session.theme.colour("muted"))
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, _WHEN_EMPTY)

@@ -1,0 +1,163 @@
+"""Which workspace is open: New, Open, the recent ones and the examples."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QWidget
+
+from workbench import paths
+from workbench.model.definitions import Definitions
+from workbench.model.devices import Queue
+from workbench.model.errors import WorkbenchError, WorkspaceError
+from workbench.scenarios.examples import FIRST_EXAMPLE, example_files, find_scenario
+from workbench.scenarios.scenario import Scenario
+from workbench.store.file import is_workspace
+from workbench.ui.notices import Notice
+from workbench.ui.preferences import Preferences
+from workbench.ui.selection import Selection
+from workbench.ui.session import Session
+from workbench.ui.widgets.basics import action, literal, named
+from workbench.ui.widgets.dialogs import choose_files, choose_new_file
+from workbench.workspace import Workspace
+
+_WORKSPACES = "Workspaces (*.qwb)"
+
+
+def unnamed_workspace(home: Path, stem: str, definitions: Definitions) -> Workspace:
+    """A new one in the user's folder."""
+    folder = home / "workspaces"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise WorkspaceError(f"The folder {folder} cannot be made: {error.strerror}.") from None
+    return Workspace.create(paths.unused_workspace(folder, stem), definitions)
+
+
+def workspace_from(home: Path, scenario: Scenario, *, messages: bool = True) -> Workspace:
+    workspace = unnamed_workspace(home, scenario.name, scenario.definitions)
+    try:
+        if messages:
+            scenario.put_samples(workspace)
+    except BaseException:
+        workspace.close()
+        raise
+    return workspace
+
+
+def is_document(path: Path) -> bool:
+    """Whether a file is to be opened, rather than read for its messages."""
+    return path.suffix.lower() in (".qwb", ".toml") or is_workspace(path)
+
+
+def open_document(home: Path, path: Path) -> Workspace:
+    return (
+        workspace_from(home, find_scenario(str(path)))
+        if path.suffix.lower() == ".toml"
+        else Workspace(path)
+    )
+
+
+def first_workspace(
+    home: Path, preferences: Preferences, files: Sequence[Path]
+) -> tuple[Workspace, Notice | None]:
+    """The one that is named, else the last one used, else the example; and why not, if not."""
+    documents = [*filter(is_document, files), *preferences.recent]
+    try:
+        if documents:
+            return open_document(home, documents[0]), None
+        return workspace_from(home, find_scenario(FIRST_EXAMPLE)), None
+    except WorkbenchError as error:
+        return unnamed_workspace(home, "untitled", Definitions()), _refusal(error)
+
+
+def _refusal(error: WorkbenchError) -> Notice:
+    first, *rest = str(error).split("\n")
+    return Notice(first, "bad", rest)
+
+
+class Documents(QObject):
+    def __init__(
+        self, window: QWidget, session: Session, put: Callable[[str | None, Sequence[Path]], None]
+    ) -> None:
+        super().__init__(window)
+        self._window = window
+        self._session = session
+        self._put = put
+        self.starts_running = True
+        self._recent = named(QMenu("Open &recent", window), "recent_menu", "Open recent")
+        self._recent.aboutToShow.connect(self._list_recent)
+        self.entries: list[QAction | QMenu] = [
+            action(window, "new_workspace", "&New workspace…", self._choose_new, "Ctrl+N"),
+            action(window, "open", "&Open…", self._choose_existing, "Ctrl+O"),
+            self._recent,
+            self._example_menu("example", "Open an &example", messages=True),
+            self._example_menu(
+                "empty_example", "Open an example, &without messages", messages=False
+            ),
+        ]
+        session.files_dropped.connect(self.take_files)
+
+    def take_files(self, queue: str | None, files: Sequence[Path]) -> None:
+        """Puts files on a queue. With none named, a workspace or a scenario is opened instead."""
+        documents = [] if queue else [file for file in files if is_document(file)]
+        if documents and documents[0].resolve() != self._session.workspace.path:
+            self._switch(partial(open_document, self._session.home, documents[0]))
+        if messages := [file for file in files if file not in documents]:
+            self._put(queue, messages)
+
+    def settle_in(self) -> None:
+        """Remembers the workspace, starts it, and shows the queue that is most worth a look."""
+        session = self._session
+        session.preferences.opened(session.workspace.path)
+        counts = session.workspace.engine.counts
+        queues = sorted(
+            session.definitions.all(Queue),
+            key=lambda each: (not counts(each.name).error, not each.verifies),
+        )
+        session.select(Selection.of(*(queue.name for queue in queues[:1])))
+        session.set_running(self.starts_running)
+
+    def _switch(self, open_it: Callable[[], Workspace]) -> None:
+        try:
+            workspace = open_it()
+        except WorkbenchError as error:
+            self._session.tell(_refusal(error))
+            return
+        self._session.switch_to(workspace)
+        self.settle_in()
+
+    def _choose_new(self) -> None:
+        def create(path: Path) -> None:
+            self._switch(partial(Workspace.create, path, Definitions()))
+
+        choose_new_file(
+            self._window, "New workspace", "site.qwb", _WORKSPACES, create, may_replace=False
+        )
+
+    def _choose_existing(self) -> None:
+        kinds = "Workspaces and scenarios (*.qwb *.toml);;Message files (*)"
+        choose_files(self._window, "Open", partial(self.take_files, None), kinds)
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in self._session.preferences.recent:
+            entry = self._recent.addAction(literal(str(path)))
+            entry.triggered.connect(lambda _=False, path=path: self.take_files(None, [path]))
+        if self._recent.isEmpty():
+            self._recent.addAction("None yet").setEnabled(False)
+
+    def _example_menu(self, name: str, title: str, *, messages: bool) -> QMenu:
+        def open_example(example: str) -> None:
+            self._switch(
+                lambda: workspace_from(
+                    self._session.home, find_scenario(example), messages=messages
+                )
+            )
+
+        menu = named(QMenu(title, self._window), f"{name}_menu", title.replace("&", ""))
+        for example in example_files():
+            action(menu, f"{name}_{example}", example, partial(open_example, example))
+        return menu

@@ -1,0 +1,22 @@
+"""Which icon stands for what."""
+
+from workbench.ui.theme import Tone
+
+KIND_ICONS = {
+    "queue": "tray-full",
+    "alias": "tray-arrow-down",
+    "destination": "flag-checkered",
+    "note": "note-text-outline",
+    "system": "select-group",
+    "link": "arrow-right-thin",
+    "workspace": "database-outline",
+}
+
+TONE_ICONS: dict[Tone, str] = {
+    "neutral": "information-outline",
+    "accent": "information",
+    "good": "check-circle",
+    "warning": "alert",
+    "bad": "alert-circle",
+    "tag": "tag",
+}

@@ -1,0 +1,144 @@
+"""The table of messages. New arrivals move neither its selection nor its scroll position."""
+
+from array import array
+from collections.abc import Sequence
+from itertools import groupby
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+
+from workbench.ui.inspector.columns import Column
+from workbench.ui.inspector.table_model import MessageTableModel
+from workbench.ui.session import Session
+from workbench.ui.widgets.basics import named
+
+_SELECT_ROWS = QItemSelectionModel.SelectionFlag.Select | QItemSelectionModel.SelectionFlag.Rows
+
+
+class MessageTable(QTableView):
+    chosen = Signal(object)  # The key of the message to show in detail, or None.
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
+        named(self, "message_table", "Messages")
+        self._theme = session.theme
+        self._widths: dict[str, int] = {}
+        self._when_empty = ""
+        self._chosen_key: int | None = None
+        self.rows = MessageTableModel(self, session)
+        self.setModel(self.rows)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        heading = self.horizontalHeader()
+        heading.setStretchLastSection(True)
+        heading.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        # With the table's own, it would ask of every row whether it is selected, at each paint.
+        heading.setSelectionModel(QItemSelectionModel(self.rows, self))
+        self.selectionModel().selectionChanged.connect(self._follow_selection)
+        self._theme.changed.connect(self._size_to_text)
+
+    def start_afresh(self, columns: Sequence[Column]) -> None:
+        titles = [column.title for column in self.rows.columns]
+        self._widths |= {title: self.columnWidth(index) for index, title in enumerate(titles[:-1])}
+        self.rows.start_afresh(columns)
+        self._size_columns()
+        self._follow_selection()
+
+    def append(self, keys: Sequence[int]) -> None:
+        was_empty = not self.rows.keys
+        self.rows.extend(keys)
+        if was_empty and keys:
+            self.choose_row(0)
+
+    def refresh(self, keys: "array[int]") -> None:
+        was_empty = not self.rows.keys
+        ranges, top = self._selected_ranges(), self.verticalScrollBar().value()
+        selected = [self.rows.keys[first : last + 1] for first, last in ranges]
+        self.rows.reload_headers()
+        gone = self.rows.slide_to(keys)
+        if gone is None:
+            self.rows.start_afresh(self.rows.columns, keys)
+            self._size_columns()
+            self._reselect({key for run in selected for key in run})
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(top - (gone or 0))
+        self.viewport().update()
+        if was_empty and keys:
+            self.choose_row(0)
+        self._follow_selection()
+
+    def choose_row(self, row: int) -> None:
+        flags = _SELECT_ROWS | QItemSelectionModel.SelectionFlag.Clear
+        self.selectionModel().setCurrentIndex(self.rows.index(row, 0), flags)
+
+    def say_when_empty(self, text: str) -> None:
+        self._when_empty = text
+        self.viewport().update()
+
+    @property
+    def selected_count(self) -> int:
+        return sum(last - first + 1 for first, last in self._selected_ranges())
+
+    @property
+    def selected_keys(self) -> tuple[int, ...]:
+        return tuple(
+            key
+            for first, last in self._selected_ranges()
+            for key in self.rows.keys[first : last + 1]
+        )
+
+    def _selected_ranges(self) -> list[tuple[int, int]]:
+        selection = self.selectionModel().selection()
+        return sorted(
+            {
+                (selection.at(index).top(), selection.at(index).bottom())
+                for index in range(selection.size())
+            }
+        )
+
+    def _reselect(self, keys: set[int]) -> None:
+        current = None if self._chosen_key is None else self.rows.row_of(self._chosen_key)
+        if current is not None:
+            self.selectionModel().setCurrentIndex(
+                self.rows.index(current, 0), QItemSelectionModel.SelectionFlag.NoUpdate
+            )
+        rows = [] if current is None else [current]
+        if keys - {self._chosen_key}:
+            rows = [row for row, key in enumerate(self.rows.keys) if key in keys]
+        selection = QItemSelection()
+        for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
+            numbers = [row for _, row in run]
+            selection.select(self.rows.index(numbers[0], 0), self.rows.index(numbers[-1], 0))
+        self.selectionModel().select(selection, _SELECT_ROWS)
+
+    def _follow_selection(self) -> None:
+        ranges, current = self._selected_ranges(), self.currentIndex().row()
+        is_selected = any(first <= current <= last for first, last in ranges)
+        key = self.rows.keys[current if is_selected else ranges[0][0]] if ranges else None
+        self._chosen_key = key
+        self.chosen.emit(key)
+
+    def _size_to_text(self) -> None:
+        self._widths = {}
+        self._size_columns()
+
+    def _size_columns(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(self._theme.scaled(27))
+        for index, column in enumerate(self.rows.columns):
+            self.setColumnWidth(
+                index, self._widths.get(column.title) or self._theme.scaled(20 + 7.6 * column.width)
+            )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows.keys:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self._theme.colour("muted"))
+                flags = int(Qt.AlignmentFlag.AlignCenter) | Qt.TextFlag.TextWordWrap
+                painter.drawText(
+                    self.viewport().rect().adjusted(24, 0, -24, 0), flags, self._when_empty
+                )

@@ -1,0 +1,101 @@
+"""Getting messages in: from files and folders that are chosen or dropped, or from the clipboard."""
+
+import io
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from workbench.flow.importing import Import, ImportReport
+from workbench.formats.files import Found, Skipped, read_paths, read_stream
+from workbench.model.devices import Endpoint, Queue
+from workbench.model.names import unused_name
+from workbench.ui.notices import Notice
+from workbench.ui.selection import Selection
+from workbench.ui.session import Session
+from workbench.ui.theme import Tone
+from workbench.ui.widgets.basics import action, dropped_paths
+from workbench.ui.widgets.dialogs import choose_files
+
+LOOSE_QUEUE = "FILES"
+
+
+class Intake(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window = window
+        self._session = session
+        modes = QFileDialog.FileMode
+        self.files = action(
+            window,
+            "put_files",
+            "&Put files…",
+            partial(self._choose, "files", modes.ExistingFiles),
+            "Ctrl+I",
+        )
+        self.files.setToolTip("Put the messages in some files on the selected queue")
+        self.folder = action(
+            window,
+            "put_folder",
+            "Put a f&older…",
+            partial(self._choose, "a folder", modes.Directory),
+        )
+        self.paste = action(
+            window, "put_clipboard", "Put the &clipboard", self._put_clipboard, "Ctrl+Shift+V"
+        )
+        session.paste_wanted.connect(self._put_clipboard)
+
+    def put_paths(self, queue: str | None, paths: Sequence[Path]) -> None:
+        self._put(queue, read_paths(paths))
+
+    @property
+    def _selected_queue(self) -> str | None:
+        device = self._session.definitions.by_name.get(self._session.selection.device or "")
+        return device.name if isinstance(device, Endpoint) else None
+
+    def _choose(self, what: str, mode: QFileDialog.FileMode) -> None:
+        queue = self._selected_queue
+        title = f"Put {what} on {queue or self._loose_queue_name()}"
+        choose_files(self._window, title, partial(self.put_paths, queue), mode=mode)
+
+    def _put_clipboard(self) -> None:
+        clipboard = QGuiApplication.clipboard()
+        if paths := dropped_paths(clipboard.mimeData()):
+            self.put_paths(self._selected_queue, paths)
+        elif text := clipboard.text():
+            stream = io.BytesIO(text.encode(errors="replace"))
+            self._put(self._selected_queue, read_stream(stream, "the clipboard", "utf-8"))
+        else:
+            self._session.tell(Notice("The clipboard holds no text, files or devices.", "neutral"))
+
+    def _loose_queue_name(self) -> str:
+        """Where messages go that are meant for no queue in particular."""
+        others = {
+            each.name for each in self._session.definitions.devices if not isinstance(each, Queue)
+        }
+        return unused_name(LOOSE_QUEUE, others)
+
+    def _put(self, queue: str | None, items: Iterable[Found | Skipped]) -> None:
+        session = self._session
+        name = queue or self._loose_queue_name()
+        if name not in session.definitions.by_name:
+            session.edit(f"Add {name}", lambda old: old.adding(Queue(name=name)))
+        session.select(Selection.of(name).within(session.definitions, {}))
+        job = Import(session.workspace.engine, name)
+        session.start(
+            lambda is_cancelled: [job.run(items, is_cancelled)],
+            self._report,
+            progress=lambda: f"Putting on {name}: {job.report.stored:,} so far",
+        )
+
+    def _report(self, report: ImportReport) -> None:
+        tone: Tone = "warning" if report.notes else "good"
+        self._session.catch_up()
+        self._session.tell(
+            Notice(
+                report.headline, "bad" if report.stopped or report.has_loss else tone, report.notes
+            )
+        )

@@ -1,0 +1,168 @@
+"""Wires the panels, the menus and the session together."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QTabBar
+
+from workbench import paths
+from workbench.ui.appearance import Appearance
+from workbench.ui.collector import MainThreadCollector
+from workbench.ui.documents import Documents, first_workspace, is_document
+from workbench.ui.flow_page import FlowPage
+from workbench.ui.intake import Intake
+from workbench.ui.manual import Manual
+from workbench.ui.preferences import Preferences
+from workbench.ui.session import Session
+from workbench.ui.status_bar import StatusBar
+from workbench.ui.theme import Theme
+from workbench.ui.toast import Toast
+from workbench.ui.widgets.basics import (
+    action,
+    column,
+    dropped_paths,
+    fill_menu,
+    framed,
+    literal,
+    named,
+    row,
+)
+from workbench.ui.widgets.dialogs import ask
+from workbench.ui.widgets.focus import order_tabs_as_laid_out
+from workbench.workspace import Workspace
+
+_FIRST_SIZE = 1440, 900
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, home: Path, workspace: Workspace) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        named(self, "main_window", "Queue Workbench")
+        self.setWindowIcon(QIcon(str(paths.resources() / "icons" / "workbench.svg")))
+        self._collector = MainThreadCollector(self)
+        theme, preferences = Theme(self), Preferences(home)
+        self._appearance = Appearance(self, theme, preferences)
+        self._appearance.apply()
+        self.session = session = Session(self, home, theme, preferences, workspace)
+        self._intake = Intake(self, session)
+        self.documents = Documents(self, session, self._intake.put_paths)
+        self.flow = FlowPage(session, self._intake)
+        self._lay_out()
+        self._make_menus()
+        self._restore_layout()
+        session.asked.connect(partial(ask, self, theme))
+        session.redefined.connect(self._follow_workspace)
+        self._follow_workspace()
+
+    @classmethod
+    def start(cls, home: Path, files: Sequence[Path]) -> Self:
+        """The window as a user gets it: running, on the files that were named or the last used."""
+        workspace, refusal = first_workspace(home, Preferences(home), files)
+        window = cls(home, workspace)
+        window.documents.settle_in()
+        if refusal:
+            window.session.tell(refusal)
+        window.documents.take_files(None, [file for file in files if not is_document(file)])
+        return window
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether all that was asked of it is done and shown. A running pump is not waited for."""
+        return not self.session.is_busy and self.flow.inspector.is_settled
+
+    def _lay_out(self) -> None:
+        self._tabs = named(
+            QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "pages", "Pages"
+        )
+        self._pages, self._tools = QStackedWidget(), QStackedWidget()
+        for title, page in (("Flow", self.flow),):
+            self._tabs.addTab(title)
+            self._pages.addWidget(page)
+            self._tools.addWidget(page.tools)
+        self._tabs.currentChanged.connect(self._show_page)
+        bar = row(self._tabs, self._tools, margins=(8, 2, 12, 6), spacing=28)
+        bar.setStretchFactor(self._tools, 1)
+        body = column(framed(bar, "bar"), self._pages, spacing=0)
+        body.setStretchFactor(self._pages, 1)
+        self._body = framed(body)
+        self.setCentralWidget(self._body)
+        self.setStatusBar(StatusBar(self.session))
+        self.toast = Toast(self._body, self.session)
+        order_tabs_as_laid_out(self)
+        self.flow.setFocus()
+
+    def _make_menus(self) -> None:
+        flow, intake, session = self.flow, self._intake, self.session
+        self._undo = action(self, "undo", "&Undo", session.undo, "Ctrl+Z")
+        self._redo = action(self, "redo", "&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        leave = action(self, "quit", "&Quit", self.close, "Ctrl+Q")
+        manual = action(
+            self, "manual", "&Manual", lambda: Manual(self, session.theme).show_beside(), "F1"
+        )
+        details = action(self, "last_notice", "&Last notice in full", self.toast.show_details)
+        menus: dict[str, Sequence[QAction | QMenu | None]] = {
+            "&File": [*self.documents.entries, None, flow.canvas.export, None, leave],
+            "&Edit": [self._undo, self._redo, None, *flow.canvas.editing],
+            "&Messages": [
+                flow.run,
+                flow.step,
+                None,
+                intake.files,
+                intake.folder,
+                intake.paste,
+                None,
+                *flow.inspector.entries,
+            ],
+            "&View": [*flow.canvas.zooming, None, *self._appearance.entries],
+            "&Help": [manual, details],
+        }
+        for title, entries in menus.items():
+            name = title.replace("&", "")
+            self.menuBar().addMenu(
+                fill_menu(named(QMenu(title, self), f"{name.lower()}_menu", name), entries)
+            )
+
+    def _show_page(self, index: int) -> None:
+        self._pages.setCurrentIndex(index)
+        self._tools.setCurrentIndex(index)
+
+    def _follow_workspace(self) -> None:
+        self.setWindowTitle(f"{self.session.workspace.path.stem} – Queue Workbench")
+        history = self.session.history
+        for entry, verb, steps in (
+            (self._undo, "&Undo", history.done),
+            (self._redo, "&Redo", history.undone),
+        ):
+            entry.setEnabled(bool(steps))
+            entry.setText(f"{verb}: {literal(steps[-1].label)}" if steps else verb)
+
+    def _restore_layout(self) -> None:
+        preferences, room = self.session.preferences, self.screen().availableSize()
+        self.resize(min(_FIRST_SIZE[0], room.width()), min(_FIRST_SIZE[1], room.height() - 30))
+        self.restoreGeometry(preferences.state("geometry"))
+        for splitter in self.findChildren(QSplitter):
+            splitter.restoreState(preferences.state(splitter.objectName()))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_paths(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.documents.take_files(None, dropped_paths(event.mimeData()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        preferences = self.session.preferences
+        preferences.remember("geometry", self.saveGeometry())
+        for splitter in self._body.findChildren(QSplitter):
+            preferences.remember(splitter.objectName(), splitter.saveState())
+        self.session.close()
+        self._collector.stop()
+        super().closeEvent(event)

@@ -1,0 +1,56 @@
+"""Shows the manual, which is the Markdown in resources/docs."""
+
+import re
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices, QTextTable
+from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
+
+from workbench import paths
+from workbench.ui.theme import Theme
+from workbench.ui.widgets.basics import named, row
+from workbench.ui.widgets.dialogs import Dialog
+
+_INDEX = "index.md"
+
+
+class Manual(Dialog):
+    def __init__(self, parent: QWidget, theme: Theme) -> None:
+        super().__init__(parent, theme, "manual", "Queue Workbench manual")
+        self._folder = paths.resources() / "docs"
+        listed = re.findall(
+            r"\[([^\]]+)\]\(([\w-]+\.md)\)", (self._folder / _INDEX).read_text(encoding="utf-8")
+        )
+        titles = {_INDEX: "Contents"} | {file: title for title, file in listed}
+        self._files = list(titles)
+        self._pages = named(QListWidget(), "manual_pages", "Pages")
+        self._pages.addItems(list(titles.values()))
+        self._pages.setFixedWidth(theme.scaled(230))
+        self._text = named(QTextBrowser(openLinks=False), "manual_text", "Manual")
+        self._text.document().setDocumentMargin(14)
+        self.body.addLayout(row(self._pages, self._text))
+        self.offer("close", "Close", self.accept)
+        self._pages.currentRowChanged.connect(self._show_page)
+        self._text.anchorClicked.connect(self._follow)
+        self._pages.setCurrentRow(0)
+
+    def show_beside(self) -> None:
+        """Without blocking the window, so that a tutorial can be followed."""
+        self.fit_to(1000, 720)
+        self.show()
+
+    def _show_page(self, index: int) -> None:
+        self._text.setSource(QUrl.fromLocalFile(self._folder / self._files[index]))
+        for frame in self._text.document().rootFrame().childFrames():
+            if isinstance(frame, QTextTable):
+                style = frame.format()
+                style.setCellPadding(5)
+                style.setBorderCollapse(True)
+                style.setBorderBrush(self.theme.colour("border"))
+                frame.setFormat(style)
+
+    def _follow(self, link: QUrl) -> None:
+        if link.fileName() in self._files:
+            self._pages.setCurrentRow(self._files.index(link.fileName()))
+        elif link.scheme() == "https":
+            QDesktopServices.openUrl(link)

@@ -1,0 +1,246 @@
+"""What the panels share: the open workspace, the selection, and news of both.
+
+Panels know the session and not each other.
+"""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from workbench.engine.core import Edit
+from workbench.engine.events import Event, MessagesChanged
+from workbench.model import layout
+from workbench.model.definitions import Definitions
+from workbench.model.errors import WorkbenchError
+from workbench.model.filters import MessageFilter
+from workbench.model.message import State
+from workbench.model.wording import counted, listed
+from workbench.ui.commands import Change, History
+from workbench.ui.notices import Notice, Question
+from workbench.ui.preferences import Preferences
+from workbench.ui.selection import Selection
+from workbench.ui.tasks import Task, Work
+from workbench.ui.theme import Theme
+from workbench.workspace import Workspace
+
+_REPAINT_MS = 80
+
+
+class Session(QObject):
+    # News
+    opened = Signal()
+    redefined = Signal()
+    messages_changed = Signal(object)  # The names of the devices concerned.
+    ticked = Signal()
+    selection_changed = Signal()
+    running_changed = Signal()
+    traced = Signal(object)  # The journey of the message that the inspector shows.
+    # Requests, for whichever part of the window can meet them
+    noticed = Signal(object)
+    asked = Signal(object)
+    job_started = Signal(object, object)  # A task, and a function that describes its progress.
+    inspection_wanted = Signal(object)  # The state to show.
+    settings_wanted = Signal()
+    paste_wanted = Signal()
+    files_dropped = Signal(object, object)  # A queue or None, and paths.
+
+    def __init__(
+        self,
+        parent: QObject,
+        home: Path,
+        theme: Theme,
+        preferences: Preferences,
+        workspace: Workspace,
+    ) -> None:
+        super().__init__(parent)
+        self.home = home
+        self.theme = theme
+        self.preferences = preferences
+        self._events: deque[Event] = deque()
+        self._adopt(workspace)
+        self._timer = QTimer(self, interval=_REPAINT_MS)
+        self._timer.timeout.connect(self.catch_up)
+        self._timer.start()
+
+    # The workspace
+
+    def switch_to(self, workspace: Workspace) -> None:
+        self._release()
+        self._adopt(workspace)
+        self.opened.emit()
+        self.redefined.emit()
+        self.selection_changed.emit()
+        self.running_changed.emit()
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._release()
+
+    def _adopt(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.selection = Selection()
+        self.history = History()
+        self._events.clear()
+        self._show(workspace.definitions)
+        workspace.engine.subscribe(self._events.append)
+
+    def _release(self) -> None:
+        for task in self.findChildren(Task):
+            task.abandon()
+            task.wait()
+        self.workspace.close()
+
+    def _show(self, stored: Definitions) -> None:
+        self._stored = stored
+        self.definitions = layout.completed(stored)
+
+    def catch_up(self) -> None:
+        """Turns the engine's events, however many have come, into one repaint."""
+        events = [self._events.popleft() for _ in range(len(self._events))]
+        if self.workspace.definitions is not self._stored:
+            # A program changed them, so the steps that led to the old ones no longer apply.
+            self.history = History()
+            self._announce_definitions({})
+        if touched := [event.devices for event in events if isinstance(event, MessagesChanged)]:
+            self.messages_changed.emit(frozenset[str]().union(*touched))
+        self.ticked.emit()
+
+    # Pumping
+
+    @property
+    def is_running(self) -> bool:
+        return self.workspace.runner.is_running
+
+    def set_running(self, running: bool) -> None:
+        if running:
+            self.workspace.runner.start()
+        else:
+            self.workspace.runner.stop(wait=False)
+        self.running_changed.emit()
+
+    def step(self) -> None:
+        self.set_running(False)
+        pump = self.workspace.pump
+
+        def report(moved: bool) -> None:
+            self.catch_up()
+            if not moved:
+                self.tell(
+                    Notice(
+                        "No message can move. Put some on a queue that has a link out.", "neutral"
+                    )
+                )
+
+        self.start(lambda _: [pump.step()], report)
+
+    # Editing
+
+    def select(self, selection: Selection) -> None:
+        if selection != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+
+    def edit(
+        self,
+        label: str,
+        edit: Edit,
+        *,
+        renames: Mapping[str, str] | None = None,
+        then_select: Selection | None = None,
+    ) -> None:
+        """Changes the definitions, as one step to undo. A refusal is shown, not raised."""
+        self.catch_up()
+        try:
+            change = Change(
+                label, self.definitions, layout.completed(edit(self.definitions)), renames or {}
+            )
+        except WorkbenchError as error:
+            self.tell(Notice(str(error), "bad"))
+            return
+        if change.after != change.before:
+            self._carry_out(change, lambda: self.history.record(change), then_select)
+
+    def undo(self) -> None:
+        self.catch_up()
+        if self.history.done:
+            self._carry_out(self.history.done[-1].reversed, self.history.step_back)
+
+    def redo(self) -> None:
+        self.catch_up()
+        if self.history.undone:
+            self._carry_out(self.history.undone[-1], self.history.step_forward)
+
+    def _carry_out(
+        self, change: Change, record: Callable[[], None], then_select: Selection | None = None
+    ) -> None:
+        def apply() -> None:
+            try:
+                self.workspace.redefine(lambda _: change.after, change.renames)
+            except WorkbenchError as error:
+                self.tell(Notice(str(error), "bad"))
+                return
+            record()
+            self._announce_definitions(change.renames, then_select)
+
+        if warning := self._loss_warning(change):
+            self.asked.emit(
+                Question(f"Delete {listed(change.deleted_queues)}?", warning, "Delete", apply)
+            )
+        else:
+            apply()
+
+    def _loss_warning(self, change: Change) -> str | None:
+        numbers = dict.fromkeys(State, 0)
+        for queue in change.deleted_queues:
+            for state in State:
+                numbers[state] += self.workspace.reader.count(MessageFilter(queue, state))
+        if not (total := sum(numbers.values())):
+            return None
+        parts = listed([f"{number:,} {state.label}" for state, number in numbers.items() if number])
+        return (
+            f"This also deletes {counted(total, 'message')}: {parts}. "
+            "Undo brings a queue back, but not its messages."
+        )
+
+    def _announce_definitions(
+        self, renames: Mapping[str, str], selection: Selection | None = None
+    ) -> None:
+        self._show(self.workspace.definitions)
+        before = self.selection
+        self.selection = (before if selection is None else selection).within(
+            self.definitions, renames
+        )
+        self.redefined.emit()
+        if self.selection != before:
+            self.selection_changed.emit()
+
+    # Telling and working
+
+    def tell(self, notice: Notice) -> None:
+        self.noticed.emit(notice)
+
+    def start(
+        self,
+        work: Work,
+        on_result: Callable[[Any], object],
+        progress: Callable[[], str] | None = None,
+    ) -> Task:
+        """Runs `work` on a thread. With `progress`, the status bar shows it and can cancel it."""
+        task = Task(self, work)
+        task.produced.connect(on_result)
+        task.failed.connect(self._report_failure)
+        if progress:
+            self.job_started.emit(task, progress)
+        return task
+
+    @property
+    def is_busy(self) -> bool:
+        return not all(task.is_finished for task in self.findChildren(Task))
+
+    def _report_failure(self, error: Exception) -> None:
+        if not isinstance(error, WorkbenchError):
+            raise error
+        self.tell(Notice(str(error), "bad"))

@@ -1,0 +1,1 @@
+"""The settings panel. A new kind of device adds its tabs to `forms.FORMS`."""

@@ -1,0 +1,17 @@
+"""The tabs that each kind of subject has."""
+
+from collections.abc import Callable
+
+from workbench.ui.session import Session
+from workbench.ui.settings import general, queues
+from workbench.ui.widgets.form import Form
+
+FORMS: dict[str, Callable[[Session], list[Form]]] = {
+    "workspace": general.workspace_forms,
+    "system": general.system_forms,
+    "link": general.link_forms,
+    "note": general.note_forms,
+    "destination": general.destination_forms,
+    "queue": queues.queue_forms,
+    "alias": queues.alias_forms,
+}

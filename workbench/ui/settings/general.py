@@ -1,0 +1,92 @@
+"""The settings that every device has, and the forms of the things that have little more."""
+
+from collections.abc import Callable
+
+from workbench.model.devices import Device, Queue
+from workbench.ui.session import Session
+from workbench.ui.widgets.basics import label
+from workbench.ui.widgets.fields import Field, Fields, Options
+from workbench.ui.widgets.form import Form
+
+
+def names_of(session: Session, kind: type[Device], none: str = "") -> Callable[[], Options]:
+    """The devices of a kind, for a list. `none` is what to call choosing none of them."""
+
+    def options() -> Options:
+        names = sorted(each.name for each in session.definitions.all(kind))
+        return [*([(none, None)] if none else []), *((name, name) for name in names)]
+
+    return options
+
+
+def placing_fields(session: Session, fields: Fields) -> list[Field]:
+    def systems() -> Options:
+        return [("None", None), *((each.name, each.name) for each in session.definitions.systems)]
+
+    return [fields.choice("system", "System", systems), fields.lines("description", "Description")]
+
+
+def paused_field(fields: Fields) -> Field:
+    return fields.check("paused", "Paused", "A paused device passes no message on.")
+
+
+def workspace_forms(session: Session) -> list[Form]:
+    fields = Fields(session.theme, "workspace")
+    return [
+        Form(
+            "General",
+            label("Select something on the canvas to see its settings.", "muted", wrap=True),
+            fields.choice(
+                "dead_letter_queue",
+                "Dead-letter queue",
+                names_of(session, Queue, none="None"),
+                "For poison messages whose queue has no backout queue.",
+            ),
+            fields.number("max_uncommitted", "Most puts and gets in a unit of work"),
+        )
+    ]
+
+
+def system_forms(session: Session) -> list[Form]:
+    hint = (
+        "Drag devices into the frame, and the frame by its title. A link between two systems is "
+        "a remote link."
+    )
+    return [Form("General", Fields(session.theme, "system").text("name", "Name", hint))]
+
+
+def link_forms(session: Session) -> list[Form]:
+    explanation = (
+        "While a link is cut, messages wait on the queue before it. They go on, in order, when "
+        "it is restored."
+    )
+    return [
+        Form(
+            "General",
+            Fields(session.theme, "link").check("cut", "Cut"),
+            label(explanation, "caption", wrap=True),
+        )
+    ]
+
+
+def note_forms(session: Session) -> list[Form]:
+    fields = Fields(session.theme, "note")
+    return [
+        Form(
+            "General",
+            fields.text("name", "Heading"),
+            fields.lines("description", "Text", height=120),
+        )
+    ]
+
+
+def destination_forms(session: Session) -> list[Form]:
+    fields = Fields(session.theme, "destination")
+    return [
+        Form(
+            "General",
+            fields.text("name", "Name"),
+            paused_field(fields),
+            *placing_fields(session, fields),
+        )
+    ]

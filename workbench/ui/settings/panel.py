@@ -1,0 +1,156 @@
+"""Shows the selected thing's settings, checks them as they are typed, and applies them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
+
+from workbench.model.errors import DefinitionError, Problem
+from workbench.model.wording import counted
+from workbench.ui.icons import KIND_ICONS
+from workbench.ui.session import Session
+from workbench.ui.settings.forms import FORMS
+from workbench.ui.subjects import Subject, subject_of
+from workbench.ui.widgets.basics import (
+    ElidedLabel,
+    action,
+    button,
+    column,
+    framed,
+    label,
+    named,
+    row,
+    scrolling,
+    styled,
+)
+from workbench.ui.widgets.focus import order_tabs_as_laid_out
+from workbench.ui.widgets.form import Form
+from workbench.ui.widgets.remarks import Glyph, Remark
+
+Values = dict[str, Any]
+_SEVERAL = (
+    "Drag them together, or copy, pause or delete them from the Edit menu. Select one to see its "
+    "settings."
+)
+
+
+class SettingsPanel(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        styled(named(self, "settings", "Settings"), role="panel")
+        self._session = session
+        self._subject: Subject | None = None
+        self._stored: Values = {}
+        # Edits that are not applied yet wait here while the user looks at something else.
+        self._drafts: dict[Subject, Values] = {}
+        self._tabs: dict[str, tuple[QTabWidget, list[Form]]] = {}
+        self._forms: list[Form] = []
+        self._is_loading = False
+        self._lay_out()
+        action(
+            self, "settings_apply_key", "Apply", self._apply_button.click, "Ctrl+Return", local=True
+        )
+        session.opened.connect(self._drafts.clear)
+        session.selection_changed.connect(self._load)
+        session.redefined.connect(self._load)
+        session.settings_wanted.connect(self._take_focus)
+        self._load()
+
+    def _lay_out(self) -> None:
+        theme = self._session.theme
+        self._glyph = Glyph(theme, pixels=20)
+        self._title = named(ElidedLabel("title"), "settings_title", "Selected")
+        self._pages = QStackedWidget()
+        self._several = framed(column(label(_SEVERAL, "muted", wrap=True), None, margins=14))
+        self._pages.addWidget(self._several)
+        self._fault = Remark(theme, "settings_fault")
+        self._apply_button = button(theme, "settings_apply", "Apply", self._apply, primary=True)
+        self._revert_button = button(theme, "settings_revert", "Revert", self._revert)
+        self._pending = label("Not applied yet", "caption")
+        heading = row(self._glyph, self._title, margins=(14, 10, 14, 0))
+        buttons = row(self._apply_button, self._revert_button, self._pending, None)
+        footer = framed(column(self._fault, buttons, margins=(14, 7, 14, 7)), "footer")
+        self.setLayout(column(heading, self._pages, footer, spacing=0))
+
+    def _load(self) -> None:
+        session = self._session
+        subject = subject_of(session.selection)
+        if subject is None:
+            self._subject, self._forms, self._stored = None, [], {}
+            self._glyph.show_icon("select-multiple")
+            self._title.show_text(f"{counted(len(session.selection), 'item')} selected")
+            self._pages.setCurrentWidget(self._several)
+        else:
+            kind = subject.kind(session.definitions)
+            tabs, self._forms = self._tabs.get(kind) or self._make_tabs(kind)
+            self._subject = subject
+            self._stored = subject.find(session.definitions).model_dump(mode="json")
+            self._glyph.show_icon(KIND_ICONS[kind], "text")
+            self._title.show_text(subject.title)
+            self._pages.setCurrentWidget(tabs)
+            self._is_loading = True
+            for form in self._forms:
+                form.write(self._stored | self._drafts.get(subject, {}))
+            self._is_loading = False
+        self._check()
+
+    def _make_tabs(self, kind: str) -> tuple[QTabWidget, list[Form]]:
+        tabs = named(QTabWidget(), f"{kind}_tabs", "Settings")
+        forms = FORMS[kind](self._session)
+        for form in forms:
+            tabs.addTab(scrolling(form), form.title)
+            form.edited.connect(self._check)
+            form.submitted.connect(self._apply_button.click)
+        self._pages.addWidget(tabs)
+        self._tabs[kind] = tabs, forms
+        tabs.currentChanged.connect(self._check)
+        order_tabs_as_laid_out(self.window())
+        return tabs, forms
+
+    def _changes(self) -> Values:
+        typed = {key: value for form in self._forms for key, value in form.read().items()}
+        return {key: value for key, value in typed.items() if value != self._stored[key]}
+
+    def _check(self) -> None:
+        if self._is_loading:
+            return
+        changes = self._changes()
+        problems: Sequence[Problem] = ()
+        if self._subject:
+            self._drafts[self._subject] = changes
+        if self._subject and changes:
+            try:
+                self._subject.changed(self._session.definitions, changes)
+            except DefinitionError as error:
+                problems = error.problems
+        self._show(problems, self._stored | changes)
+        self._apply_button.setEnabled(bool(changes) and not problems)
+        self._revert_button.setEnabled(bool(changes))
+        self._pending.setVisible(bool(changes))
+
+    def _show(self, problems: Sequence[Problem], values: Values) -> None:
+        """Each problem goes beside its field. One that is out of sight is also named below."""
+        unseen = list(problems)
+        for form in self._forms:
+            form.preview(values)
+            shown = form.show_problems(problems)
+            if form.isVisibleTo(self):
+                unseen = [problem for problem in unseen if problem not in shown]
+        self._fault.say(str(unseen[0]) if unseen else None)
+
+    def _apply(self) -> None:
+        if subject := self._subject:
+            changes = self._drafts.pop(subject)
+            subject.apply(self._session, changes)
+            if self._subject == subject and subject not in self._drafts:
+                self._drafts[subject] = changes  # It was refused.
+
+    def _revert(self) -> None:
+        if self._subject:
+            del self._drafts[self._subject]
+            self._load()
+
+    def _take_focus(self) -> None:
+        page = self._pages.currentWidget()
+        if isinstance(page, QTabWidget):
+            page.tabBar().setFocus()

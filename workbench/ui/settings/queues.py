@@ -1,0 +1,100 @@
+"""The settings of local queues and aliases."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from workbench.model.devices import Endpoint, Queue
+from workbench.model.wording import counted
+from workbench.ui.session import Session
+from workbench.ui.settings.general import names_of, paused_field, placing_fields
+from workbench.ui.settings.watermarking import WatermarkingForm
+from workbench.ui.widgets.fields import Field, Fields
+from workbench.ui.widgets.form import Form
+from workbench.ui.widgets.remarks import Remark
+
+
+def queue_forms(session: Session) -> list[Form]:
+    fields = Fields(session.theme, "queue")
+    general = Form(
+        "General",
+        fields.text("name", "Name"),
+        (
+            fields.number("max_depth", "Maximum depth", blank="No limit"),
+            fields.number("history", "History kept"),
+        ),
+        (
+            fields.number("max_message_size", "Largest, in bytes"),
+            fields.number("priority", "Default priority"),
+        ),
+        _inhibition(fields),
+        (_persistence(fields), paused_field(fields)),
+        *placing_fields(session, fields),
+    )
+    return [general, WatermarkingForm(session), BackoutForm(session, fields)]
+
+
+def alias_forms(session: Session) -> list[Form]:
+    fields = Fields(session.theme, "alias")
+    general = Form(
+        "General",
+        fields.text("name", "Name"),
+        fields.choice(
+            "target",
+            "Target",
+            names_of(session, Queue),
+            "A new target takes effect at the next put.",
+        ),
+        _inhibition(fields),
+        _persistence(fields),
+        fields.number("priority", "Default priority"),
+        *placing_fields(session, fields),
+    )
+    return [general]
+
+
+def _inhibition(fields: Fields) -> tuple[Field, Field]:
+    return (
+        fields.check("put_enabled", "Allow puts", "Otherwise a put fails with 2051."),
+        fields.check("get_enabled", "Allow gets", "Otherwise a get fails with 2016."),
+    )
+
+
+def _persistence(fields: Fields) -> Field:
+    return fields.check(
+        "persistent",
+        "Persistent",
+        "Whether messages survive a restart, unless their put says otherwise.",
+    )
+
+
+class BackoutForm(Form):
+    def __init__(self, session: Session, fields: Fields) -> None:
+        self._session = session
+        self._meaning = Remark(session.theme, "backout_meaning")
+        super().__init__(
+            "Backout",
+            fields.number("backout_threshold", "Backout threshold"),
+            fields.choice(
+                "backout_queue", "Backout queue", names_of(session, Endpoint, none="None")
+            ),
+            self._meaning,
+        )
+
+    def preview(self, values: Mapping[str, Any]) -> None:
+        threshold = values["backout_threshold"]
+        if not isinstance(threshold, int) or threshold < 0:
+            self._meaning.say(None)
+        elif threshold == 0:
+            self._meaning.say("At 0, a message that always fails is retried for ever.", "warning")
+        else:
+            dead_letter_queue = self._session.definitions.manager.dead_letter_queue
+            where = values["backout_queue"] or (
+                f"the dead-letter queue, {dead_letter_queue}"
+                if dead_letter_queue
+                else "this queue's error queue"
+            )
+            self._meaning.say(
+                f"After {counted(threshold, 'failed attempt')}, the consumer moves the message to "
+                f"{where}. The queue manager itself only keeps count.",
+                "neutral",
+            )

@@ -1,0 +1,128 @@
+"""The Watermarking tab: the queue's action, with a preview of what it would do."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.model.errors import DefinitionError, Problem
+from workbench.model.watermark import SetWatermark, VerifyWatermark, random_tag
+from workbench.ui.session import Session
+from workbench.ui.settings.match_list import MatchListEditor
+from workbench.ui.widgets.basics import column, framed, icon_button, label, line_edit, row, styled
+from workbench.ui.widgets.fields import Field, Fields
+from workbench.ui.widgets.form import Form
+from workbench.ui.widgets.remarks import Remark
+
+_ACTIONS = [("None", None), ("Set Watermark", "set"), ("Verify Watermark", "verify")]
+_INTRODUCTION = (
+    "Set appends a tag to the sending facility of each message that is put here. Verify sends a "
+    "message to the error queue unless its facility is on a match list."
+)
+
+
+class WatermarkingForm(Form):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._fields = fields = Fields(session.theme, "watermark")
+        self._action = fields.choice("action", "Action", _ACTIONS)
+        self._parts = {
+            None: label(_INTRODUCTION, "caption", wrap=True),
+            "set": self._make_set_part(),
+            "verify": self._make_verify_part(),
+        }
+        super().__init__("Watermarking", self._action, *self._parts.values())
+        for field in (self._tag, self._facility, self._matches):
+            field.edited.connect(self.edited)
+        self._example.textChanged.connect(self._show_effect)
+        self._trial.textChanged.connect(self._show_effect)
+
+    def _make_set_part(self) -> QWidget:
+        theme = self._session.theme
+        self._tag = self._fields.text("tag", "Tag", code=True)
+        self._tag.add_beside(
+            icon_button(
+                theme, "watermark_new_tag", "Generate another tag", "dice-5-outline", self._roll_tag
+            )
+        )
+        self._facility = self._fields.text(
+            "facility", "Facility override", blank="Keep the message's own", code=True
+        )
+        self._example = line_edit("watermark_example", "A facility to preview", code=True)
+        self._example.setText("SHM")
+        self._example.setMaximumWidth(theme.scaled(90))
+        self._marked = line_edit("watermark_preview", "The facility once marked", code=True)
+        self._marked.setReadOnly(True)
+        styled(self._marked, bare=True)
+        preview = column(
+            label("Preview", "caption"), row(self._example, label("→"), self._marked), spacing=4
+        )
+        return framed(column(self._tag, self._facility, preview, spacing=11))
+
+    def _make_verify_part(self) -> QWidget:
+        theme = self._session.theme
+        self._list = MatchListEditor(theme)
+        self._matches = Field(theme, "match", "Match list", self._list)
+        self._list.edited.connect(self._matches.edited)
+        self._trial = line_edit(
+            "watermark_trial", "Try a sending facility", "SHM+C21145D0", code=True
+        )
+        self._verdict = Remark(theme, "watermark_verdict")
+        trial = column(
+            label("Try a sending facility", "caption"), self._trial, self._verdict, spacing=4
+        )
+        return framed(column(self._matches, trial, spacing=11))
+
+    def read(self) -> dict[str, Any]:
+        action = self._action.read()
+        if action == "set":
+            return {
+                "watermark": {
+                    "action": action,
+                    "tag": self._tag.read(),
+                    "facility": self._facility.read(),
+                }
+            }
+        if action == "verify":
+            return {"watermark": {"action": action, "match": self._list.entries}}
+        return {"watermark": None}
+
+    def write(self, values: Mapping[str, Any]) -> None:
+        watermark = values["watermark"] or {}
+        self._action.write(watermark.get("action"))
+        self._tag.write(watermark.get("tag", random_tag()))
+        self._facility.write(watermark.get("facility"))
+        self._list.show_entries(watermark.get("match", []))
+
+    def preview(self, values: Mapping[str, Any]) -> None:
+        for action, part in self._parts.items():
+            part.setVisible(action == self._action.read())
+        self._show_effect()
+
+    def show_problems(self, problems: Sequence[Problem]) -> list[Problem]:
+        own = [problem for problem in problems if "watermark" in problem.path]
+        for field in (self._tag, self._facility, self._matches):
+            field.show_fault(next((each.text for each in own if field.key in each.path), None))
+        return own
+
+    def _roll_tag(self) -> None:
+        self._tag.write(random_tag())
+        self.edited.emit()
+
+    def _show_effect(self) -> None:
+        try:
+            setting = SetWatermark(self._tag.read(), self._facility.read())
+            self._marked.setText(setting.mark(self._example.text()))
+        except DefinitionError:
+            self._marked.clear()
+        self._verdict.say(None)
+        with suppress(DefinitionError):
+            if facility := self._trial.text():
+                entry = VerifyWatermark(self._list.entries).accepting_entry(facility)
+                if entry:
+                    self._verdict.say(f"Passes: {entry.why_it_passes}", "good")
+                else:
+                    self._verdict.say(
+                        "Fails: no entry matches, so it goes to the error queue", "bad"
+                    )

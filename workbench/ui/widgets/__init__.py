@@ -1,0 +1,1 @@
+"""Small parts that several panels use. All of them show text as text, never as markup."""

@@ -1,0 +1,102 @@
+"""Dialogs that never block: each is opened, and calls back with its answer."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QPlainTextEdit, QWidget
+
+from workbench.ui.notices import Question
+from workbench.ui.theme import Theme
+from workbench.ui.widgets.basics import STRETCH, button, column, label, named, row
+
+
+class Dialog(QDialog):
+    """A title, some parts, and a row of buttons. It deletes itself when it closes."""
+
+    def __init__(self, parent: QWidget, theme: Theme, name: str, title: str) -> None:
+        super().__init__(parent.window())
+        named(self, name, title)
+        self.theme = theme
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.body = column(label(title, "title", wrap=True), spacing=10)
+        self.buttons = row(STRETCH)
+        self.setLayout(column(self.body, self.buttons, margins=18, spacing=14))
+        self.setMinimumWidth(theme.scaled(440))
+
+    def offer(
+        self, name: str, text: str, on_click: Callable[[], object], *, default: bool = False
+    ) -> QWidget:
+        made = button(self.theme, f"{self.objectName()}_{name}", text, on_click, primary=default)
+        made.setDefault(default)
+        self.buttons.addWidget(made)
+        return made
+
+    def fit_to(self, width: int, height: int) -> None:
+        """Takes that size, in unscaled pixels, or as much of it as the screen has."""
+        room = self.screen().availableSize()
+        self.resize(
+            min(self.theme.scaled(width), room.width() - 40),
+            min(self.theme.scaled(height), room.height() - 80),
+        )
+
+
+def ask(parent: QWidget, theme: Theme, question: Question) -> None:
+    dialog = Dialog(parent, theme, "question", question.title)
+    dialog.body.addWidget(named(label(question.text, wrap=True), "question_text", ""))
+    dialog.offer("yes", question.verb, dialog.accept)
+    dialog.offer("no", "Cancel", dialog.reject, default=True).setFocus()
+    dialog.accepted.connect(question.on_yes)
+    dialog.open()
+
+
+def show_details(parent: QWidget, theme: Theme, title: str, lines: Sequence[str]) -> None:
+    dialog = Dialog(parent, theme, "details", title)
+    dialog.body.addWidget(
+        named(QPlainTextEdit("\n".join(lines), readOnly=True), "details_text", title)
+    )
+    dialog.offer("close", "Close", dialog.accept, default=True)
+    dialog.fit_to(720, 380)
+    dialog.open()
+
+
+def choose_files(
+    parent: QWidget,
+    title: str,
+    on_chosen: Callable[[list[Path]], object],
+    kinds: str = "",
+    mode: QFileDialog.FileMode = QFileDialog.FileMode.ExistingFile,
+) -> None:
+    dialog = _file_dialog(parent, title, kinds, on_chosen)
+    dialog.setFileMode(mode)
+    dialog.open()
+
+
+def choose_new_file(
+    parent: QWidget,
+    title: str,
+    suggested: str,
+    kinds: str,
+    on_chosen: Callable[[Path], object],
+    *,
+    may_replace: bool = True,
+) -> None:
+    dialog = _file_dialog(parent, title, kinds, lambda paths: on_chosen(paths[0]))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not may_replace)
+    dialog.setDefaultSuffix(Path(suggested).suffix)
+    dialog.filterSelected.connect(
+        lambda kind: dialog.setDefaultSuffix(kind.rpartition("*")[2].rstrip(")"))
+    )
+    dialog.selectFile(Path(suggested).stem)
+    dialog.open()
+
+
+def _file_dialog(
+    parent: QWidget, title: str, kinds: str, on_chosen: Callable[[list[Path]], object]
+) -> QFileDialog:
+    dialog = named(QFileDialog(parent.window(), title, filter=kinds), "file_dialog", title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.accepted.connect(lambda: on_chosen([Path(name) for name in dialog.selectedFiles()]))
+    return dialog

@@ -1,0 +1,210 @@
+"""The fields of a form. Each has a caption, holds a plain value, and shows its own fault."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QSizePolicy, QWidget
+
+from workbench.ui.theme import Theme
+from workbench.ui.widgets.basics import (
+    STRETCH,
+    column,
+    label,
+    line_edit,
+    named,
+    row,
+    styled,
+    tooltip,
+)
+from workbench.ui.widgets.remarks import Remark
+
+Options = Sequence[tuple[str, Any]]
+"""What a list shows, and the value that each line stands for."""
+
+_GROUPED = re.compile(r"-?(?:[0-9]{1,18}|[0-9]{1,3}(?:,[0-9]{3}){1,5})")
+_DECIMAL = re.compile(r"-?[0-9]*\.[0-9]+")
+
+
+class ComboBox(QComboBox):
+    def __init__(self, name: str, spoken: str, options: Options = ()) -> None:
+        super().__init__(maxVisibleItems=16, minimumContentsLength=6)
+        named(self, name, spoken)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._values: list[Any] = []
+        self.offer(options)
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def offer(self, options: Options, chosen: Any = None) -> None:
+        """A chosen value that is not among the options is added, so that it is not lost."""
+        if chosen is not None and chosen not in [value for _, value in options]:
+            options = [*options, (f"{chosen} (missing)" if chosen else "(choose one)", chosen)]
+        self._values = [value for _, value in options]
+        self.clear()
+        self.addItems([text for text, _ in options])
+        self.choose(chosen)
+
+    def choose(self, value: Any) -> None:
+        self.setCurrentIndex(self._values.index(value) if value in self._values else 0)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 640))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling a form past a list must not change it."""
+        event.ignore()
+
+
+class Field(QWidget):
+    edited = Signal()
+
+    def __init__(
+        self, theme: Theme, key: str, caption: str, editor: QWidget, hint: str = ""
+    ) -> None:
+        super().__init__()
+        self.key = key
+        self.editor = editor
+        self.fault = Remark(theme, f"{editor.objectName()}_fault")
+        parts = [label(caption, "caption")] if caption else []
+        hints = [label(hint, "caption", wrap=True)] if hint else []
+        self._line_up = row(editor, spacing=4)
+        self.setLayout(column(*parts, self._line_up, self.fault, *hints, STRETCH, spacing=4))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def add_beside(self, widget: QWidget) -> None:
+        self._line_up.addWidget(widget)
+
+    def read(self) -> Any:
+        raise NotImplementedError
+
+    def write(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def show_fault(self, text: str | None) -> None:
+        self.fault.say(text)
+        styled(self.editor, invalid=bool(text))
+
+
+class Fields:
+    """Makes the fields of one form. Their object names are the form's, then the setting's."""
+
+    def __init__(self, theme: Theme, form: str) -> None:
+        self.theme = theme
+        self.form = form
+
+    def text(
+        self, key: str, caption: str, hint: str = "", *, blank: str = "", code: bool = False
+    ) -> Field:
+        """With `blank`, which says what it then means, an empty field stands for None."""
+        return _TextField(self, key, caption, hint, blank, code=code)
+
+    def number(self, key: str, caption: str, hint: str = "", *, blank: str = "") -> Field:
+        return _NumberField(self, key, caption, hint, blank)
+
+    def lines(
+        self, key: str, caption: str, hint: str = "", *, code: bool = False, height: int = 64
+    ) -> Field:
+        return _LinesField(self, key, caption, hint, height, code=code)
+
+    def check(self, key: str, caption: str, hint: str = "") -> Field:
+        return _CheckField(self, key, caption, hint)
+
+    def choice(
+        self, key: str, caption: str, options: Options | Callable[[], Options], hint: str = ""
+    ) -> Field:
+        return _ChoiceField(
+            self, key, caption, hint, options if callable(options) else lambda: options
+        )
+
+    def name_of(self, key: str) -> str:
+        return f"{self.form}_{key}"
+
+
+class _TextField(Field):
+    def __init__(
+        self, form: Fields, key: str, caption: str, hint: str, blank: str, *, code: bool = False
+    ) -> None:
+        self._line = line_edit(form.name_of(key), caption, blank, code=code)
+        super().__init__(form.theme, key, caption, self._line, hint)
+        self._may_be_none = bool(blank)
+        self._line.textEdited.connect(self.edited)
+
+    def read(self) -> Any:
+        return None if self._may_be_none and not self._line.text() else self._line.text()
+
+    def write(self, value: Any) -> None:
+        self._line.setText("" if value is None else self._shown(value))
+        self._line.setCursorPosition(0)
+
+    def _shown(self, value: Any) -> str:
+        return str(value)
+
+
+class _NumberField(_TextField):
+    def read(self) -> Any:
+        """Text that is no number is passed on as it is, for the model to explain."""
+        typed = super().read()
+        if typed is None:
+            return None
+        plain = typed.replace(" ", "")
+        if _GROUPED.fullmatch(plain):
+            return int(plain.replace(",", ""))
+        return float(plain) if _DECIMAL.fullmatch(plain) else typed
+
+    def _shown(self, value: Any) -> str:
+        return f"{value:,}".removesuffix(".0") if isinstance(value, int | float) else str(value)
+
+
+class _LinesField(Field):
+    def __init__(
+        self, form: Fields, key: str, caption: str, hint: str, height: int, *, code: bool
+    ) -> None:
+        self._text = named(QPlainTextEdit(tabChangesFocus=True), form.name_of(key), caption)
+        super().__init__(
+            form.theme, key, caption, styled(self._text, role="code" if code else ""), hint
+        )
+        self._text.setFixedHeight(form.theme.scaled(height))
+        self._text.textChanged.connect(self.edited)
+
+    def read(self) -> Any:
+        return self._text.toPlainText()
+
+    def write(self, value: Any) -> None:
+        self._text.setPlainText(value)
+
+
+class _CheckField(Field):
+    def __init__(self, form: Fields, key: str, caption: str, hint: str) -> None:
+        self._box = named(QCheckBox(caption), form.name_of(key), caption)
+        self._box.setToolTip(tooltip(hint))
+        super().__init__(form.theme, key, "", self._box)
+        self._box.clicked.connect(self.edited)
+
+    def read(self) -> Any:
+        return self._box.isChecked()
+
+    def write(self, value: Any) -> None:
+        self._box.setChecked(value)
+
+
+class _ChoiceField(Field):
+    def __init__(
+        self, form: Fields, key: str, caption: str, hint: str, options: Callable[[], Options]
+    ) -> None:
+        self._box = ComboBox(form.name_of(key), caption)
+        super().__init__(form.theme, key, caption, self._box, hint)
+        self._options = options
+        self._box.activated.connect(self.edited)
+
+    def read(self) -> Any:
+        return self._box.value
+
+    def write(self, value: Any) -> None:
+        self._box.offer(self._options(), value)

@@ -1,0 +1,57 @@
+"""A column of fields that reads and writes a dictionary of settings."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from workbench.model.errors import Problem
+from workbench.ui.widgets.basics import STRETCH, column, row
+from workbench.ui.widgets.fields import Field
+
+
+class Form(QWidget):
+    """A part that is a tuple is laid out side by side."""
+
+    edited = Signal()
+    submitted = Signal()
+
+    def __init__(
+        self, title: str, *parts: QWidget | tuple[QWidget, ...], margins: int = 14
+    ) -> None:
+        super().__init__()
+        self.title = title
+        lines = [row(*part, spacing=10) if isinstance(part, tuple) else part for part in parts]
+        self.setLayout(column(*lines, STRETCH, margins=margins, spacing=11))
+        widgets = [each for part in parts for each in (part if isinstance(part, tuple) else [part])]
+        self.fields = {each.key: each for each in widgets if isinstance(each, Field)}
+        for field in self.fields.values():
+            field.edited.connect(self.edited)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter, in any field that has no use of its own for it."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.submitted.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def read(self) -> dict[str, Any]:
+        return {key: field.read() for key, field in self.fields.items()}
+
+    def write(self, values: Mapping[str, Any]) -> None:
+        for key, field in self.fields.items():
+            field.write(values[key])
+
+    def preview(self, values: Mapping[str, Any]) -> None:
+        """Is told all of the subject's settings as they now stand, applied or not."""
+
+    def show_problems(self, problems: Sequence[Problem]) -> list[Problem]:
+        """Shows those that concern its fields, and returns them."""
+        shown = []
+        for key, field in self.fields.items():
+            own = [problem for problem in problems if key in problem.path]
+            field.show_fault(own[0].text if own else None)
+            shown += own
+        return shown

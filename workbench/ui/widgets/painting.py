@@ -1,0 +1,82 @@
+"""The boxes, words, icons and pills that the canvas and the tester paint."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+
+from workbench.ui.theme import Theme, Tone
+
+PILL_HEIGHT = 20
+_TEXT_SIZE, _ICON_SIZE, _PADDING = 11, 13, 8
+
+
+@dataclass(frozen=True)
+class Pill:
+    text: str
+    tone: Tone = "neutral"
+    icon: str = ""
+
+    def width(self, theme: Theme) -> float:
+        text = QFontMetricsF(theme.font(_TEXT_SIZE, bold=True)).horizontalAdvance(self.text)
+        return text + 2 * _PADDING + (_ICON_SIZE + 2 if self.icon else 0)
+
+    def area(self, theme: Theme, corner: QPointF, widest: float = 1e6) -> QRectF:
+        return QRectF(corner.x(), corner.y(), min(self.width(theme), widest), PILL_HEIGHT)
+
+    def paint(self, painter: QPainter, theme: Theme, area: QRectF) -> None:
+        paint_box(painter, theme, area, f"{self.tone}_soft", radius=PILL_HEIGHT / 2)
+        words = area.adjusted(_PADDING, 0, 2 - _PADDING, 0)
+        if self.icon:
+            centre = QPointF(words.left() + _ICON_SIZE / 2 - 2, area.center().y())
+            paint_icon(painter, theme, centre, self.icon, self.tone, _ICON_SIZE)
+            words.adjust(_ICON_SIZE + 2, 0, 0, 0)
+        paint_text(painter, theme, words, self.text, self.tone, _TEXT_SIZE, bold=True)
+
+
+def paint_box(
+    painter: QPainter,
+    theme: Theme,
+    area: QRectF,
+    fill: str,
+    edge: QPen | str = "",
+    radius: float = 10,
+) -> None:
+    if isinstance(edge, str):
+        edge = QPen(theme.colour(edge), 1) if edge else QPen(Qt.PenStyle.NoPen)
+    painter.setPen(edge)
+    painter.setBrush(theme.colour(fill))
+    painter.drawRoundedRect(area, radius, radius)
+
+
+def paint_icon(
+    painter: QPainter, theme: Theme, centre: QPointF, name: str, token: str, size: int
+) -> None:
+    painter.save()
+    painter.translate(centre.x() - size / 2, centre.y() - size / 2)
+    theme.icon(name, token).paint(painter, 0, 0, size, size)
+    painter.restore()
+
+
+def paint_text(
+    painter: QPainter,
+    theme: Theme,
+    area: QRectF,
+    text: str,
+    token: str = "text",
+    size: float = 13,
+    *,
+    bold: bool = False,
+    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
+    elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+) -> None:
+    """One line, centred from top to bottom and cut short if it must be."""
+    font = theme.font(size, bold=bold)
+    painter.setFont(font)
+    painter.setPen(theme.colour(token))
+    flags = (
+        int(align | Qt.AlignmentFlag.AlignVCenter)
+        | Qt.TextFlag.TextSingleLine
+        | Qt.TextFlag.TextDontClip
+    )
+    painter.drawText(area, flags, QFontMetricsF(font).elidedText(text, elide, area.width()))

@@ -1,0 +1,71 @@
+"""Sentences with an icon, so that colour is never the only sign of their meaning."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from workbench.ui.icons import TONE_ICONS
+from workbench.ui.theme import Theme, Tone
+from workbench.ui.widgets.basics import column, label, named, row, styled
+
+_LONGEST_REMARK = 700
+
+
+class Glyph(QWidget):
+    """An icon by itself, which follows the theme."""
+
+    def __init__(
+        self, theme: Theme, name: str = "", token: str = "muted", pixels: int = 17
+    ) -> None:
+        super().__init__()
+        self._theme, self._name, self._token, self._pixels = theme, name, token, pixels
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        theme.changed.connect(self.updateGeometry)
+
+    def show_icon(self, name: str, token: str = "muted") -> None:
+        self._name, self._token = name, token
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(self._theme.scaled(self._pixels), self._theme.scaled(self._pixels))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._name:
+            with QPainter(self) as painter:
+                self._theme.icon(self._name, self._token).paint(painter, self.rect())
+
+
+class Remark(QFrame):
+    """Hidden while it has nothing to say. A `banner` has a tinted ground and room for more."""
+
+    def __init__(self, theme: Theme, name: str, *, banner: bool = False) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self._is_banner = banner
+        self._glyph = Glyph(theme)
+        self._text = named(label(wrap=True), f"{name}_text", "")
+        self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._aside = label(role="muted", wrap=True)
+        words = column(self._text, self._aside, spacing=2)
+        self.line = row(self._glyph, words, margins=(10, 7, 8, 7) if banner else 0, spacing=7)
+        self.line.setAlignment(
+            self._glyph, Qt.AlignmentFlag.AlignVCenter if banner else Qt.AlignmentFlag.AlignTop
+        )
+        self.line.setStretchFactor(words, 1)
+        self.setLayout(self.line)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        styled(self, role="banner" if banner else "")
+        self.hide()
+
+    @property
+    def text(self) -> str:
+        return self._text.text()
+
+    def say(self, text: str | None, tone: Tone = "bad", aside: str = "") -> None:
+        text = text or ""
+        self._text.setText(text if len(text) <= _LONGEST_REMARK else f"{text[:_LONGEST_REMARK]}…")
+        self._aside.setText(aside)
+        self._aside.setVisible(bool(aside))
+        self._glyph.show_icon(TONE_ICONS[tone], tone)
+        styled(self if self._is_banner else self._text, tone=tone)
+        self.setVisible(bool(text))
