@@ -7,7 +7,7 @@ from workbench.engine.core import Engine
 from workbench.engine.draft import Draft, read_body, read_expiry, read_message_type
 from workbench.engine.getting import Selector
 from workbench.engine.ids import padded_id
-from workbench.engine.unit import Caller, UnitOfWork
+from workbench.engine.unit import Caller, UnitOfWork, rejected
 from workbench.model.message import NO_ID, Message, MessageType, short_id
 from workbench.model.reasons import MQError, Reason
 from workbench.model.wording import storable
@@ -90,6 +90,24 @@ class Connection:
     def browse(self, queue: str, *, limit: int | None = None) -> list[Message]:
         """What this connection could get, in order. Nothing is consumed."""
         return self._engine.browse(self._unit, queue, limit)
+
+    def forward(
+        self,
+        queue: str,
+        message: Message,
+        *,
+        syncpoint: bool = False,
+        dead_letter_reason: int | None = None,
+    ) -> Message:
+        """Puts a message that was got, with its ids and its journey.
+
+        With a reason it is a dead letter, and also records the queue that it came from.
+        """
+        return self._put(queue, Draft.set_aside(message, dead_letter_reason), syncpoint)
+
+    def reject(self, message: Message, error: str) -> None:
+        """Has the commit send a message that was got under syncpoint to its error queue."""
+        self._engine.settle(self._unit, message, rejected(storable(error) or "Rejected"))
 
     def commit(self) -> None:
         self._engine.commit(self._unit)

@@ -15,7 +15,7 @@ from workbench.engine.ids import IdSource, counting_ids
 from workbench.engine.ledger import Ledger
 from workbench.engine.putting import Putting
 from workbench.engine.repair import Repair
-from workbench.engine.unit import Outcome, UnitOfWork
+from workbench.engine.unit import Outcome, Uncommitted, UnitOfWork
 from workbench.engine.watermarks import Watermarks
 from workbench.model.clock import Clock
 from workbench.model.counts import Counts
@@ -104,6 +104,11 @@ class Engine:
         if queue := self._catalog.queues.get(device):
             return Counts(queue.depth, queue.queued, queue.errors, *totals)
         return Counts(0, 0, 0, *totals)
+
+    def uncommitted(self) -> list[Uncommitted]:
+        """What every open unit of work holds, for showing how syncpoint works."""
+        with self._guard:
+            return [unit.contents() for unit in self._ledger.open_units]
 
     def check(self, name: str, user: str | None, verb: Verb) -> None:
         """Raises what such a call would, short of capacity."""

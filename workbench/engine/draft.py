@@ -7,7 +7,7 @@ from typing import Self
 from workbench.formats.encoding import UTF_8
 from workbench.formats.registry import describe
 from workbench.model.message import NO_ID, Content, Message, MessageType
-from workbench.model.reasons import MQError, Reason
+from workbench.model.reasons import MQError, Reason, reason_label
 from workbench.model.wording import listed, storable
 
 _IBM_MESSAGE_TYPES = dict(zip((8, 1, 2, 4), MessageType, strict=True))
@@ -66,6 +66,21 @@ class Draft:
             original_queue=message.original_queue,
             original=message,
             note=note,
+        )
+
+    @classmethod
+    def set_aside(cls, message: Message, dead_letter_reason: int | None) -> Self:
+        """A copy that a consumer moves on; with a reason, a dead letter."""
+        draft = cls.copy_of(message, f"from {message.queue}", message.hops)
+        if dead_letter_reason is None:
+            return draft
+        if not 0 <= dead_letter_reason <= _LARGEST_NUMBER:
+            raise ValueError(f"A reason code is a 32-bit number, not {dead_letter_reason}.")
+        return replace(
+            draft,
+            dead_letter_reason=int(dead_letter_reason),
+            original_queue=message.queue,
+            note=f"a dead letter from {message.queue}, {reason_label(dead_letter_reason)}",
         )
 
 

@@ -52,6 +52,13 @@ class Taken:
     sequence: int
 
 
+@dataclass(frozen=True)
+class Uncommitted:
+    owner: str
+    puts: tuple[Message, ...]
+    gets: tuple[Message, ...]
+
+
 @dataclass(eq=False)
 class UnitOfWork:
     caller: Caller
@@ -80,6 +87,10 @@ class UnitOfWork:
 
     def gettable_puts(self, queue: str) -> Iterable[Message]:
         return self.gettable.get(queue, {}).values()
+
+    def contents(self) -> Uncommitted:
+        gets = tuple(taken.message for taken in self.gets.values())
+        return Uncommitted(self.caller.name, tuple(self.puts.values()), gets)
 
     def clear(self) -> None:
         self.puts, self.gettable, self.gets = {}, {}, {}

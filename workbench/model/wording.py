@@ -37,3 +37,8 @@ def printable(text: str) -> str:
     return "".join(
         each if each.isprintable() or each == "\xa0" else ascii(each)[1:-1] for each in text
     )
+
+
+def sentence_case(text: str) -> str:
+    """With a capital first. Unlike `str.capitalize`, this leaves the names in it alone."""
+    return text[:1].upper() + text[1:]

@@ -117,7 +117,7 @@ class CanvasDriver:
         return self._view.flow.devices[name]
 
     def _grip(self, name: str) -> QPoint:
-        self._hands.settle()
+        self._hands.show_page("Flow")
         item = self._item(name)
         return self._in_view(item.mapToScene(item.name_area.center()))
 

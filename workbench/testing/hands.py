@@ -16,7 +16,9 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QPlainTextEdit,
+    QScrollArea,
     QTabBar,
+    QTabWidget,
     QTextEdit,
     QWidget,
 )
@@ -141,6 +143,21 @@ class Hands:
         ]
         assert matching, f"{owner} has no tab {title}, only {titles}."
         self.click_at(bar, bar.tabRect(matching[0]).center())
+
+    def reveal(self, tabs_name: str, name: str) -> None:
+        """Opens whichever tab has the widget of that name, and scrolls to it."""
+        tabs = self.find(tabs_name, QTabWidget)
+        for index in range(tabs.count()):
+            page = tabs.widget(index)
+            if isinstance(page, QScrollArea) and (field := page.findChild(QWidget, name)):
+                self.tab(tabs_name, tabs.tabText(index))
+                page.ensureWidgetVisible(field)
+
+    def show_page(self, title: str) -> None:
+        pages = self.find("pages", QTabBar)
+        if not pages.tabText(pages.currentIndex()).startswith(title):
+            self.tab("pages", title)
+        self.settle()
 
     def menu(self, name: str) -> None:
         """Opens the menus that lead to the action of that name, and clicks it."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QLabel, QScrollArea, QTabWidget, QWidget
+from PySide6.QtWidgets import QLabel, QTabWidget
 
 from workbench.testing.hands import Hands
 
@@ -19,7 +19,7 @@ class SettingsDriver:
         """Fills in settings by their names in the Python interface, on whichever tabs they are."""
         kind = self._tabs.objectName().removesuffix("_tabs")
         for key, value in settings.items():
-            self._reveal(f"{kind}_{key}")
+            self._hands.reveal(f"{kind}_tabs", f"{kind}_{key}")
             self._hands.fill(f"{kind}_{key}", value)
 
     def set_watermark(self, tag: str | None = None, facility: str = "") -> None:
@@ -57,11 +57,3 @@ class SettingsDriver:
         showing = [tabs for tabs in self._panel.findChildren(QTabWidget) if tabs.isVisible()]
         assert showing, "The settings panel shows no settings. Select one thing."
         return showing[0]
-
-    def _reveal(self, name: str) -> None:
-        tabs = self._tabs
-        for index in range(tabs.count()):
-            page = tabs.widget(index)
-            if isinstance(page, QScrollArea) and (field := page.findChild(QWidget, name)):
-                self.open_tab(tabs.tabText(index))
-                page.ensureWidgetVisible(field)

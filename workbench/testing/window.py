@@ -13,6 +13,7 @@ from workbench.testing.canvas import CanvasDriver
 from workbench.testing.hands import Hands
 from workbench.testing.inspector import InspectorDriver
 from workbench.testing.settings import SettingsDriver
+from workbench.testing.tester import TesterDriver
 from workbench.ui.documents import unnamed_workspace
 from workbench.ui.main_window import MainWindow
 
@@ -36,6 +37,7 @@ class WindowDriver:
         self.canvas = CanvasDriver(self.hands)
         self.inspector = InspectorDriver(self.hands)
         self.settings = SettingsDriver(self.hands)
+        self.tester = TesterDriver(self.hands)
         self.hands.settle()
 
     @property

@@ -8,7 +8,8 @@ from workbench.ui.inspector.panel import InspectorPanel
 from workbench.ui.intake import Intake
 from workbench.ui.session import Session
 from workbench.ui.settings.panel import SettingsPanel
-from workbench.ui.widgets.basics import STRETCH, action, button_for, framed, relabel, row, split
+from workbench.ui.widgets.basics import action, button_for, relabel, row, split
+from workbench.ui.widgets.tool_row import ToolRow
 
 
 class FlowPage(QWidget):
@@ -33,14 +34,11 @@ class FlowPage(QWidget):
         self.step.setToolTip("Move one message over one link")
         theme = session.theme
         self._run_button = button_for(theme, self.run, "play", primary=True)
-        self.tools = framed(
-            row(
-                self._run_button,
-                button_for(theme, self.step, "debug-step-over"),
-                button_for(theme, intake.files, "file-import-outline"),
-                button_for(theme, self.canvas.add, "plus", "Add device"),
-                STRETCH,
-            )
+        self.tools = ToolRow(
+            self._run_button,
+            button_for(theme, self.step, "debug-step-over"),
+            button_for(theme, intake.files, "file-import-outline"),
+            button_for(theme, self.canvas.add, "plus", "Add device"),
         )
         session.running_changed.connect(self._show_running)
         self._show_running()

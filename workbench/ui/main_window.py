@@ -19,6 +19,7 @@ from workbench.ui.manual import Manual
 from workbench.ui.preferences import Preferences
 from workbench.ui.session import Session
 from workbench.ui.status_bar import StatusBar
+from workbench.ui.tester.page import TesterPage
 from workbench.ui.theme import Theme
 from workbench.ui.toast import Toast
 from workbench.ui.widgets.basics import (
@@ -52,6 +53,7 @@ class MainWindow(QMainWindow):
         self._intake = Intake(self, session)
         self.documents = Documents(self, session, self._intake.put_paths)
         self.flow = FlowPage(session, self._intake)
+        self.tester = TesterPage(session)
         self._lay_out()
         self._make_menus()
         self._restore_layout()
@@ -80,12 +82,12 @@ class MainWindow(QMainWindow):
             QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "pages", "Pages"
         )
         self._pages, self._tools = QStackedWidget(), QStackedWidget()
-        for title, page in (("Flow", self.flow),):
+        for title, page in (("Flow", self.flow), ("Request/reply tester", self.tester)):
             self._tabs.addTab(title)
             self._pages.addWidget(page)
             self._tools.addWidget(page.tools)
         self._tabs.currentChanged.connect(self._show_page)
-        bar = row(self._tabs, self._tools, margins=(8, 2, 12, 6), spacing=28)
+        bar = row(self._tabs, self._tools, margins=(8, 2, 12, 6), spacing=14)
         bar.setStretchFactor(self._tools, 1)
         body = column(framed(bar, "bar"), self._pages, spacing=0)
         body.setStretchFactor(self._pages, 1)
@@ -105,6 +107,16 @@ class MainWindow(QMainWindow):
             self, "manual", "&Manual", lambda: Manual(self, session.theme).show_beside(), "F1"
         )
         details = action(self, "last_notice", "&Last notice in full", self.toast.show_details)
+        pages = [
+            action(self, "show_flow", "Flo&w", partial(self._tabs.setCurrentIndex, 0), "Ctrl+1"),
+            action(
+                self,
+                "show_tester",
+                "Request/reply &tester",
+                partial(self._tabs.setCurrentIndex, 1),
+                "Ctrl+2",
+            ),
+        ]
         menus: dict[str, Sequence[QAction | QMenu | None]] = {
             "&File": [*self.documents.entries, None, flow.canvas.export, None, leave],
             "&Edit": [self._undo, self._redo, None, *flow.canvas.editing],
@@ -118,7 +130,8 @@ class MainWindow(QMainWindow):
                 None,
                 *flow.inspector.entries,
             ],
-            "&View": [*flow.canvas.zooming, None, *self._appearance.entries],
+            "&Tester": self.tester.entries,
+            "&View": [*pages, None, *flow.canvas.zooming, None, *self._appearance.entries],
             "&Help": [manual, details],
         }
         for title, entries in menus.items():
@@ -130,6 +143,7 @@ class MainWindow(QMainWindow):
     def _show_page(self, index: int) -> None:
         self._pages.setCurrentIndex(index)
         self._tools.setCurrentIndex(index)
+        (self.flow, self.tester)[index].setFocus()
 
     def _follow_workspace(self) -> None:
         self.setWindowTitle(f"{self.session.workspace.path.stem} – Queue Workbench")

@@ -112,8 +112,6 @@ def button(
 
 
 def relabel(theme: Theme, target: QPushButton, text: str, icon: str, token: str = "muted") -> None:
-    """A button that changes its word does not shrink, so that its neighbours keep still."""
-    target.setMinimumWidth(theme.scaled(88))
     target.setText(f" {text}")
     target.setAccessibleName(text)
     theme.decorate(target, icon, token)

@@ -1,9 +1,10 @@
-"""The order in which the Tab key visits controls."""
+"""Which control the keyboard reaches next, and which keys are its own."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLayout, QMainWindow, QScrollArea, QSplitter, QTabWidget, QWidget
 
 
@@ -36,3 +37,21 @@ def _inside(part: QWidget | QLayout | None) -> Sequence[QWidget | QLayout | None
     if isinstance(part, QMainWindow):
         return [part.centralWidget(), part.statusBar()]
     return [] if part is None else [part.layout()]
+
+
+class _ArrowKeeper(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        is_asking = event.type() == QEvent.Type.ShortcutOverride
+        if (
+            is_asking
+            and isinstance(event, QKeyEvent)
+            and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right)
+        ):
+            event.accept()
+            return True
+        return False
+
+
+def keep_arrow_keys(widget: QWidget) -> None:
+    """While it has the focus, the left and right arrows are its own and no shortcut's."""
+    widget.installEventFilter(_ArrowKeeper(widget))

@@ -18,7 +18,7 @@ class Pill:
     icon: str = ""
 
     def width(self, theme: Theme) -> float:
-        text = QFontMetricsF(theme.font(_TEXT_SIZE, bold=True)).horizontalAdvance(self.text)
+        text = text_width(theme, self.text, _TEXT_SIZE, bold=True)
         return text + 2 * _PADDING + (_ICON_SIZE + 2 if self.icon else 0)
 
     def area(self, theme: Theme, corner: QPointF, widest: float = 1e6) -> QRectF:
@@ -32,6 +32,10 @@ class Pill:
             paint_icon(painter, theme, centre, self.icon, self.tone, _ICON_SIZE)
             words.adjust(_ICON_SIZE + 2, 0, 0, 0)
         paint_text(painter, theme, words, self.text, self.tone, _TEXT_SIZE, bold=True)
+
+
+def text_width(theme: Theme, text: str, size: float = 13, *, bold: bool = False) -> float:
+    return QFontMetricsF(theme.font(size, bold=bold)).horizontalAdvance(text)
 
 
 def paint_box(

@@ -1,12 +1,14 @@
 """Sentences with an icon, so that colour is never the only sign of their meaning."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from workbench.ui.icons import TONE_ICONS
 from workbench.ui.theme import Theme, Tone
 from workbench.ui.widgets.basics import column, label, named, row, styled
+from workbench.ui.widgets.painted import Painted
+from workbench.ui.widgets.painting import PILL_HEIGHT, Pill
 
 _LONGEST_REMARK = 700
 
@@ -69,3 +71,24 @@ class Remark(QFrame):
         self._glyph.show_icon(TONE_ICONS[tone], tone)
         styled(self if self._is_banner else self._text, tone=tone)
         self.setVisible(bool(text))
+
+
+class PillLabel(Painted):
+    def __init__(self, theme: Theme, name: str) -> None:
+        super().__init__(theme)
+        self.setObjectName(name)
+        self.pill = Pill("")
+
+    def show_pill(self, pill: Pill) -> None:
+        self.pill = pill
+        self.setAccessibleName(pill.text)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.setFixedSize(
+            self.theme.scaled(self.pill.width(self.theme) + 1), self.theme.scaled(PILL_HEIGHT)
+        )
+        self.update()
+
+    def draw(self, painter: QPainter, area: QRectF) -> None:
+        self.pill.paint(painter, self.theme, self.pill.area(self.theme, QPointF()))

@@ -1,0 +1,102 @@
+import xml.etree.ElementTree as ET
+
+import pytest
+from PySide6.QtGui import QImage
+
+
+@pytest.fixture
+def tester(window):
+    window.open_example("request-reply")
+    window.tester.open()
+    return window.tester
+
+
+def test_a_room_can_be_asked_whether_the_server_sees_it_yet(window, tester):
+    window.hands.press("Right")
+    assert tester.queues()["REQUEST"] == tester.queues("The client")["REQUEST"] == ["uncommitted"]
+    assert tester.queues("The server")["REQUEST"] == []
+    tester.step()
+    assert tester.call() == (
+        'request = server.get("REQUEST", syncpoint=True)',
+        "MQGET · 2033 MQRC_NO_MSG_AVAILABLE",
+    )
+    tester.step()
+    assert tester.queues("The server")["REQUEST"] == ["available"]
+    assert tester.finish().startswith("Outcome: one reply.")
+    assert window.queue_manager.count("REQUEST", state="processed") == 0
+
+
+def test_back_and_a_click_show_the_earlier_step_again(window, tester):
+    tester.step(3)
+    third = tester.sentence(), tester.queues()
+    tester.step(2)
+    tester.back()
+    window.hands.press("PgUp")
+    assert (tester.sentence(), tester.queues()) == third
+    tester.click_step(1)
+    assert tester.sentence() == "The client puts the request on REQUEST."
+
+
+def test_play_runs_to_the_end_and_stops(window, tester):
+    tester.open("The forgotten commit")
+    window.hands.fill("tester_speed", "4×")
+    window.hands.click("tester_play_button")
+    window.hands.wait_until(lambda: "stuck" in window.hands.text("tester_outcome"))
+    assert not window.widget.tester.playback.is_playing
+
+
+def test_changing_the_threshold_in_the_settings_changes_the_run(window, tester):
+    tester.open("Poison message")
+    before = window.widget.tester.playback.length
+    window.canvas.select("REQUEST")
+    window.settings.fill(backout_threshold=1)
+    assert "After 1 failed attempt" in window.hands.text("backout_meaning")
+    window.settings.apply()
+    tester.open()
+    assert window.widget.tester.playback.length == before - 10
+    assert "safe on REQUEST.BACKOUT" in tester.finish()
+
+
+def test_an_injected_crash_strikes_at_this_step_and_reset_removes_it(tester):
+    tester.step(4)
+    tester.inject("crash_server")
+    assert "crashes and restarts: the request is on REQUEST again" in tester.sentence()
+    tester.reset()
+    tester.step(5)
+    assert tester.sentence() == "The server does its work."
+
+
+def test_a_lessons_crash_still_strikes_when_the_settings_mend_it(tester):
+    tester.open("A get without syncpoint")
+    assert "lost" in tester.finish()
+    tester.set_up(server_syncpoint=True)
+    assert "one reply" in tester.finish()
+
+
+def test_a_bad_setting_is_explained_in_place(window, tester):
+    tester.set_up(wait="soon")
+    assert window.hands.text("exchange_wait_fault") == "Give a number."
+
+
+def test_the_table_of_failures_opens_a_run_in_the_stepper(tester):
+    tester.try_every_failure()
+    table = tester.outcomes("server")
+    assert set(table["Get and reply in one unit of work"].values()) == {
+        "one reply",
+        "does not apply",
+    }
+    assert (
+        table["Reply outside the unit of work"]["after the server's put of reply"] == "duplicated"
+    )
+    assert table["No syncpoint"]["after the server's get of request"] == "lost"
+    tester.open_cell("server", "No syncpoint", "after the server's get of request")
+    assert tester.sentence() == "The server crashes and restarts."
+    assert "lost" in tester.finish()
+
+
+def test_the_diagram_is_exported(window, tester, tmp_path):
+    for name in ("run.png", "run.svg"):
+        window.hands.click("tester_export_button")
+        window.hands.choose_file(tmp_path / name)
+    assert not QImage(str(tmp_path / "run.png")).isNull()
+    assert "put, under syncpoint" in "".join(ET.parse(tmp_path / "run.svg").getroot().itertext())

@@ -1,0 +1,89 @@
+"""What the user chooses about an exchange, and the faults to inject into it."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from workbench.model.names import Label, QueueName
+from workbench.model.validated import Validated
+
+Seconds = Annotated[float, Field(ge=0, le=1_000_000)]
+MOST_REQUESTS = 5
+
+
+class Party(StrEnum):
+    CLIENT = "client"
+    SERVER = "server"
+
+
+class Attempt(StrEnum):
+    """What the server's work does."""
+
+    SUCCEED = "succeed"
+    RETRY = "retry"
+    FAIL = "fail"
+
+
+class Correlation(StrEnum):
+    MESSAGE_ID = "message-id"
+    CORRELATION_ID = "correlation-id"
+    NONE = "none"
+
+
+class Side(Validated):
+    """`persistent` may be None for the queue's default, or alternate from message to message."""
+
+    syncpoint: bool = True
+    commits: bool = True
+    persistent: bool | Literal["alternate"] | None = True
+    user: Label | None = None
+
+    def persistence(self, request: int) -> bool | None:
+        return request % 2 == 1 if self.persistent == "alternate" else self.persistent
+
+
+class Exchange(Validated):
+    request_queue: QueueName = "REQUEST"
+    reply_queue: QueueName = "REPLY"
+    body: str = "What is the balance of account 7004?"
+    requests: Annotated[int, Field(ge=1, le=MOST_REQUESTS)] = 1
+    correlation: Correlation = Correlation.MESSAGE_ID
+    client: Side = Side()
+    server: Side = Side()
+    wait: Seconds = 30
+    expiry: Annotated[float, Field(gt=0, le=1_000_000)] | None = None
+    later_is_more_urgent: bool = False
+    server_looks_early: bool = False
+    reply_in_unit: bool = True
+    replies_first: bool = False
+    attempts: Annotated[tuple[Attempt, ...], Field(min_length=1)] = (Attempt.SUCCEED,)
+    work_seconds: Seconds = 0
+    retry_delay: Seconds = 2
+
+    def side(self, party: Party) -> Side:
+        return self.client if party is Party.CLIENT else self.server
+
+    def attempt(self, number: int) -> Attempt:
+        """Counting from 1. The last one that is listed goes on for ever."""
+        return self.attempts[min(number, len(self.attempts)) - 1]
+
+
+class Moment(Validated):
+    """A step, named by what happens in it, so that it is still found when the settings change."""
+
+    what: str
+    occurrence: int = 1
+
+
+FaultKind = Literal["backout", "crash", "restart", "time", "fill", "make room", "stray reply"]
+
+
+class Fault(Validated):
+    """Strikes after a step; with no `after`, before the first."""
+
+    kind: FaultKind
+    after: Moment | None = None
+    party: Party = Party.SERVER
+    queue: str = ""
+    seconds: Seconds = 60

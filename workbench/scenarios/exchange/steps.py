@@ -1,0 +1,91 @@
+"""The record of a run, which the tester shows and tests assert on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Literal
+
+from workbench.model.reasons import Reason
+from workbench.scenarios.exchange.settings import Exchange, Fault, Moment, Party
+from workbench.scenarios.exchange.snapshot import Snapshot
+
+Mood = Literal["neutral", "good", "warning", "bad"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Telling:
+    """A step in words, and as a line of the diagram."""
+
+    headline: str
+    why: str = ""
+    title: str
+    detail: str = ""
+    mood: Mood = "neutral"
+    queue: str | None = None  # The other end of its arrow, if it has one.
+    is_inward: bool = False
+    is_provisional: bool = False
+    ids: tuple[tuple[str, bytes], ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    moment: Moment
+    party: Party | None
+    telling: Telling
+    code: str
+    verb: str
+    reason: Reason | None
+    seconds: float
+    after: Snapshot
+    fault: Fault | None = None
+
+
+class Outcome(StrEnum):
+    """The worst comes first."""
+
+    LOST = "lost"
+    DUPLICATED = "duplicated"
+    WRONG_REPLY = "wrong reply"
+    STUCK = "stuck"
+    REFUSED = "refused"
+    DEAD_LETTERED = "dead-lettered"
+    ONE_REPLY = "one reply"
+
+
+@dataclass(frozen=True)
+class Fate:
+    """What became of one request."""
+
+    outcome: Outcome
+    why: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    exchange: Exchange
+    faults: tuple[Fault, ...]
+    main_queues: frozenset[str]  # Those behind the exchange's request and reply queues.
+    start: Snapshot
+    steps: tuple[Step, ...]
+    fates: Mapping[int, Fate]
+    was_cut_short: bool
+
+    @property
+    def outcome(self) -> Outcome:
+        return min((fate.outcome for fate in self.fates.values()), key=list(Outcome).index)
+
+    @cached_property
+    def queues_in_play(self) -> list[str]:
+        """The main queues, and any other that a message or a call reaches."""
+        reached = {step.telling.queue for step in self.steps} | self.main_queues
+        return [name for name in self.start.queues if name in reached]
+
+    def snapshot(self, steps_taken: int) -> Snapshot:
+        return self.steps[steps_taken - 1].after if steps_taken else self.start
+
+    def faults_with(self, fault: Fault, steps_taken: int) -> tuple[Fault, ...]:
+        """The faults so far, and a new one now. Those that came later belong to another future."""
+        taken = self.steps[:steps_taken]
+        after = taken[-1].moment if taken else None
+        return (*(step.fault for step in taken if step.fault), fault.but(after=after))

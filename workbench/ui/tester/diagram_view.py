@@ -1,0 +1,101 @@
+"""The diagram on screen: its heading stays put, its rows scroll, and a click goes to a step."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtWidgets import QFrame
+
+from workbench.ui.tester.diagram import HEADING_HEIGHT, ROW_HEIGHT, Diagram
+from workbench.ui.tester.playback import Playback
+from workbench.ui.theme import Theme
+from workbench.ui.widgets.basics import column, named, scrolling, styled
+from workbench.ui.widgets.painted import Painted
+from workbench.ui.widgets.pictures import save_picture
+
+_EXPORTED_LANE_WIDTH = 190
+
+
+class _Rows(Painted):
+    def __init__(self, theme: Theme, playback: Playback) -> None:
+        super().__init__(theme)
+        named(self, "diagram", "Sequence diagram")
+        self._playback = playback
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    @property
+    def diagram(self) -> Diagram | None:
+        run = self._playback.run
+        return Diagram(self.theme, run, self._playback.position, self.drawn_width) if run else None
+
+    def drawn_height(self) -> float:
+        return ROW_HEIGHT * min(self._playback.position + 1, self._playback.length)
+
+    def draw(self, painter: QPainter, area: QRectF) -> None:
+        if diagram := self.diagram:
+            diagram.paint_rows(painter, area)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        row = int(event.position().y() / self.theme.scale // ROW_HEIGHT)
+        if row <= self._playback.position:
+            self._playback.set_playing(False)
+            self._playback.go_to(row + 1)
+
+
+class _Heading(Painted):
+    def __init__(self, rows: _Rows) -> None:
+        super().__init__(rows.theme)
+        self._rows = rows
+
+    def drawn_height(self) -> float:
+        return HEADING_HEIGHT
+
+    def draw(self, painter: QPainter, area: QRectF) -> None:
+        if diagram := self._rows.diagram:
+            diagram.paint_heading(painter)
+
+
+class DiagramView(QFrame):
+    def __init__(self, theme: Theme, playback: Playback) -> None:
+        super().__init__()
+        styled(self, role="card")
+        self._theme = theme
+        self._playback = playback
+        self.rows = _Rows(theme, playback)
+        self._heading = _Heading(self.rows)
+        self._scroll = scrolling(self.rows)
+        self.setLayout(column(self._heading, self._scroll, margins=(0, 0, 0, 8), spacing=0))
+        self.setFocusProxy(self.rows)
+        self._scroll.verticalScrollBar().rangeChanged.connect(self._show_the_latest)
+        playback.changed.connect(self._follow)
+
+    def export(self, path: Path) -> None:
+        """As far as it has been played; all of it, if it has not been begun."""
+        run, theme = self._playback.run, self._theme
+        if run is None:
+            return
+        steps = self._playback.position or len(run.steps)
+        width = _EXPORTED_LANE_WIDTH * (len(run.queues_in_play) + 2)
+        diagram = Diagram(theme, run, steps, width)
+        size = QSize(width, HEADING_HEIGHT + ROW_HEIGHT * steps + 10)
+
+        def paint(painter: QPainter) -> None:
+            painter.fillRect(0, 0, size.width(), size.height(), theme.colour("surface"))
+            diagram.paint_heading(painter)
+            painter.translate(0, HEADING_HEIGHT)
+            diagram.paint_rows(painter, QRectF(0, 0, width, ROW_HEIGHT * steps), is_live=False)
+
+        save_picture(path, size, paint)
+
+    def _follow(self) -> None:
+        step = self._playback.step
+        self.rows.setAccessibleDescription(step.telling.headline if step else "")
+        self.rows.refresh()
+        self._heading.refresh()
+        self._show_the_latest()
+
+    def _show_the_latest(self) -> None:
+        bar = self._scroll.verticalScrollBar()
+        bar.setValue(bar.maximum())
+        self._heading.update()

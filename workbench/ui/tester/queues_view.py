@@ -1,0 +1,152 @@
+"""The queues at this step, as everyone or as one party sees them."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
+
+from workbench.model.wording import counted
+from workbench.scenarios.exchange.narration import identity
+from workbench.scenarios.exchange.snapshot import PRESENT, QueueSnapshot, Sighting, Standing
+from workbench.ui.tester.id_pills import IdPills
+from workbench.ui.tester.playback import Playback
+from workbench.ui.theme import Theme
+from workbench.ui.widgets.basics import named
+from workbench.ui.widgets.painted import Painted
+from workbench.ui.widgets.painting import PILL_HEIGHT, Pill, paint_box, paint_text, text_width
+
+_TITLE, _ROW, _GAP = 30, 38, 8
+_RIGHT = Qt.AlignmentFlag.AlignRight
+_STANDINGS = {
+    Standing.AVAILABLE: Pill("Available", "good", "check"),
+    Standing.UNCOMMITTED: Pill("Uncommitted", "warning", "timer-sand"),
+    Standing.LOCKED: Pill("Locked", "accent", "lock"),
+    Standing.ERROR: Pill("In error", "bad", "alert-circle"),
+    Standing.GOT: Pill("Removed", "neutral", "tray-arrow-up"),
+    Standing.DISCARDED: Pill("Discarded", "neutral", "undo"),
+    Standing.EXPIRED: Pill("Expired", "neutral", "clock-remove-outline"),
+    Standing.LOST: Pill("Lost", "bad", "close"),
+}
+
+
+class QueuesView(Painted):
+    def __init__(self, theme: Theme, playback: Playback) -> None:
+        super().__init__(theme)
+        named(self, "tester_queues", "The queues now")
+        self._playback = playback
+        self._party: str | None = None
+        playback.changed.connect(self.refresh)
+
+    def show_for(self, party: str | None) -> None:
+        self._party = party
+        self.refresh()
+
+    def shown(self) -> Iterator[tuple[QueueSnapshot, list[Sighting]]]:
+        if run := self._playback.run:
+            queues = run.snapshot(self._playback.position).queues
+            for queue in (queues[name] for name in run.queues_in_play):
+                yield (
+                    queue,
+                    [
+                        each
+                        for each in queue.messages
+                        if not self._party or each.is_seen_by(self._party)
+                    ],
+                )
+
+    def refresh(self) -> None:
+        super().refresh()
+        spoken = (
+            f"{queue.name}: {', '.join(each.standing for each in seen) or 'nothing'}"
+            for queue, seen in self.shown()
+        )
+        self.setAccessibleDescription(". ".join(spoken))
+
+    def drawn_height(self) -> float:
+        return sum(_height(seen) + _GAP for _, seen in self.shown())
+
+    def draw(self, painter: QPainter, area: QRectF) -> None:
+        theme, top = self.theme, 0.0
+        for queue, seen in self.shown():
+            box = QRectF(0, top, self.drawn_width, _height(seen))
+            paint_box(painter, theme, box, "backdrop", radius=8)
+            title, facts = QRectF(10, top, box.width() - 20, _TITLE), self._facts(queue, seen)
+            paint_text(painter, theme, title, facts, "muted", 12, align=_RIGHT)
+            paint_text(
+                painter,
+                theme,
+                title.adjusted(0, 0, -text_width(theme, facts, 12) - 8, 0),
+                queue.name,
+                size=12,
+                bold=True,
+            )
+            for index, sighting in enumerate(seen):
+                self._draw_message(
+                    painter,
+                    sighting,
+                    QRectF(8, top + _TITLE + index * _ROW, box.width() - 16, _ROW - 5),
+                )
+            top = box.bottom() + _GAP
+
+    def _facts(self, queue: QueueSnapshot, seen: list[Sighting]) -> str:
+        hidden = sum(
+            each.standing in (Standing.UNCOMMITTED, Standing.LOCKED)
+            for each in queue.messages
+            if each not in seen
+        )
+        facts = [f"{counted(hidden, 'message')} hidden"] if hidden else []
+        facts.append(
+            f"depth {queue.depth}" + ("" if queue.max_depth is None else f" of {queue.max_depth:,}")
+        )
+        return " · ".join([*facts, *([f"threshold {queue.threshold}"] if queue.threshold else [])])
+
+    def _draw_message(self, painter: QPainter, sighting: Sighting, box: QRectF) -> None:
+        theme, header = self.theme, sighting.header
+        is_firm = sighting.standing in PRESENT and sighting.standing is not Standing.UNCOMMITTED
+        edge = "border" if is_firm else QPen(theme.colour("line"), 1, Qt.PenStyle.DashLine)
+        paint_box(
+            painter, theme, box, "surface" if sighting.standing in PRESENT else "backdrop", edge, 7
+        )
+        assert self._playback.run
+        [(name, identifier)] = identity(header)
+        left, top = box.left() + 7, box.center().y() - PILL_HEIGHT / 2
+        parts: list[Pill | str] = [
+            _STANDINGS[sighting.standing],
+            name,
+            IdPills(self._playback.run)[identifier],
+        ]
+        if header.backout_count:
+            parts.append(Pill(f"backout count {header.backout_count}", "bad"))
+        for part in parts:
+            if isinstance(part, Pill):
+                area = part.area(theme, QPointF(left, top), max(0, box.right() - left - 4))
+                part.paint(painter, theme, area)
+            else:
+                area = QRectF(left, top, text_width(theme, part, 11) + 1, PILL_HEIGHT)
+                paint_text(painter, theme, area, part, "muted", 11)
+            left = area.right() + 6
+        if text_width(theme, remark := _remark(sighting), 11) < box.right() - left - 8:
+            paint_text(
+                painter,
+                theme,
+                QRectF(left, top, box.right() - left - 8, PILL_HEIGHT),
+                remark,
+                "muted",
+                11,
+                align=_RIGHT,
+            )
+
+
+def _height(seen: list[Sighting]) -> float:
+    return _TITLE + (_ROW * len(seen) + 3 if seen else 0)
+
+
+def _remark(sighting: Sighting) -> str:
+    header = sighting.header
+    if sighting.standing is Standing.DISCARDED:
+        return "never committed, never seen"
+    if header.dead_letter_reason is not None:
+        return f"reason {header.dead_letter_reason}, from {header.original_queue}"
+    if not header.persistent:
+        return "not persistent"
+    return f"by the {sighting.owner}" if sighting.owner and sighting.standing in PRESENT else ""

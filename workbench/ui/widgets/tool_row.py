@@ -1,0 +1,37 @@
+"""A row of buttons that drop their words, last first, when there is no room for them."""
+
+from PySide6.QtCore import QEvent, QSize
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from workbench.ui.widgets.basics import STRETCH, row
+
+_SPACING = 6
+
+
+class ToolRow(QWidget):
+    def __init__(self, *parts: QWidget) -> None:
+        super().__init__()
+        self._parts = parts
+        self._buttons = [part for part in parts if isinstance(part, QPushButton)]
+        self.setLayout(row(*parts, STRETCH, spacing=_SPACING))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._fit()
+        return super().event(event)
+
+    def _fit(self) -> None:
+        """Each button's full text is its accessible name."""
+        words = {
+            each: each.fontMetrics().horizontalAdvance(f" {each.accessibleName()}")
+            for each in self._buttons
+        }
+        needed = sum(part.sizeHint().width() + _SPACING for part in self._parts)
+        needed += sum(width for each, width in words.items() if not each.text())
+        for each in reversed(self._buttons):
+            is_bare = needed > self.width()
+            needed -= words[each] if is_bare else 0
+            each.setText("" if is_bare else f" {each.accessibleName()}")
