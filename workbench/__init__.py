@@ -7,6 +7,7 @@ from workbench.model.journey import JourneyEvent
 from workbench.model.message import Message
 from workbench.model.reasons import MQError, Reason
 from workbench.model.watermark import SetWatermark, VerifyWatermark
+from workbench.mqsc.interpreter import MqscResult
 
 __all__ = [
     "Connection",
@@ -14,6 +15,7 @@ __all__ = [
     "JourneyEvent",
     "MQError",
     "Message",
+    "MqscResult",
     "QueueManager",
     "Reason",
     "SetWatermark",

@@ -1,20 +1,23 @@
 """QueueManager: the thin public face over an open workspace."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
 from workbench.engine.catalog import find_base
 from workbench.engine.connection import Connection
+from workbench.model.access import AccessRules, Grant, User
 from workbench.model.clock import Clock
 from workbench.model.definitions import Definitions
-from workbench.model.devices import Device, Queue
+from workbench.model.devices import Alias, Device, Queue, Service
+from workbench.model.dispatch import altering_manager
 from workbench.model.filters import MessageFilter
 from workbench.model.journey import JourneyEvent
 from workbench.model.message import Message, State
 from workbench.model.wording import listed
+from workbench.mqsc.interpreter import MqscResult, run_script
 from workbench.workspace import Workspace
 
 
@@ -53,6 +56,14 @@ class QueueManager:
         """
         self._define(Queue.of({"name": name, **settings}))
 
+    def define_alias(self, name: str, *, target: str, **settings: Any) -> None:
+        """Settings: `persistent`, `priority`, `put_enabled` and `get_enabled`."""
+        self._define(Alias.of({"name": name, "target": target, **settings}))
+
+    def define_service(self, name: str, *, input_queue: str, **settings: Any) -> None:
+        """Settings: `user`, `reply`, `template`, `correlation` and `fails_when`."""
+        self._define(Service.of({"name": name, "input_queue": input_queue, **settings}))
+
     def alter(self, name: str, /, **changes: Any) -> None:
         """Changes settings. A new `name` keeps the messages, and every reference follows it."""
         new_name = changes.get("name", name)
@@ -60,11 +71,39 @@ class QueueManager:
         self._workspace.redefine(lambda old: old.altering(name, changes), renames)
 
     def alter_manager(self, **changes: Any) -> None:
-        """Settings: `dead_letter_queue` and `max_uncommitted`."""
-        self._workspace.redefine(lambda old: old.but(manager=old.manager.but(**changes)))
+        """Settings: `dead_letter_queue`, `max_uncommitted`, `instance` and `prefix`."""
+        _, renames = altering_manager(self._definitions, changes)
+        self._workspace.redefine(lambda old: altering_manager(old, changes)[0], renames)
 
     def link(self, source: str, target: str) -> None:
         self._workspace.redefine(lambda old: old.linking(source, target))
+
+    def mqsc(self, text: str) -> list[MqscResult]:
+        """Runs a script, and gives one result a command. A bad command does not stop the rest."""
+        return run_script(self._workspace, text)
+
+    def set_security(self, mode: str) -> None:
+        """`off`, `racf` or `oam`."""
+        self._change_access(lambda rules: rules.but(mode=mode))
+
+    def permit(
+        self,
+        profile: str,
+        *,
+        access: str | Iterable[str],
+        user: str | None = None,
+        group: str | None = None,
+    ) -> None:
+        """`access` is a RACF level, such as "UPDATE", or OAM authorities, such as ["put"]."""
+        grant = Grant.of({"profile": profile, "user": user, "group": group, "access": access})
+        self._change_access(lambda rules: rules.granting(grant))
+
+    def define_user(self, name: str, *, groups: Sequence[str] = ()) -> None:
+        user = User.of({"name": name, "groups": groups})
+        self._change_access(lambda rules: rules.with_user(user))
+
+    def _change_access(self, change: Callable[[AccessRules], AccessRules]) -> None:
+        self._workspace.redefine(lambda old: old.but(access=change(old.access)))
 
     def _define(self, device: Device) -> None:
         self._workspace.redefine(lambda old: old.adding(device))

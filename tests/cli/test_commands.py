@@ -118,3 +118,11 @@ def test_watching_stops_cleanly_on_an_interrupt(command, path, feed):
         process.send_signal(signal.SIGINT)
         assert "DC.OUT: 0 queued, 3 processed" in process.communicate(timeout=30)[0]
     assert process.returncode == 0
+
+
+def test_mqsc_reads_standard_input_and_fails_if_a_command_does(command, path):
+    command("new", path)
+    code = "import sys, workbench.__main__ as m; sys.exit(m.main())"
+    result = run_python(code, "mqsc", path, input="DEF QL(A)\nDEF QL(A)\nDEF QL(B)\n")
+    assert (result.returncode, result.stderr.split(":")[0]) == (1, "Line 2, failed")
+    assert command("mqsc", path, "--export").out.count("DEFINE QLOCAL") == 2

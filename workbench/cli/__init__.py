@@ -8,12 +8,19 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from workbench.cli import browse, new, process, put, read
+from workbench.cli import browse, mqsc, new, process, put, read
 from workbench.cli.output import complain
 from workbench.model.errors import WorkbenchError
 from workbench.model.wording import suggestion
 
-COMMANDS = {"new": new, "put": put, "process": process, "browse": browse, "read": read}
+COMMANDS = {
+    "new": new,
+    "put": put,
+    "process": process,
+    "browse": browse,
+    "read": read,
+    "mqsc": mqsc,
+}
 _INTERRUPTED = 130
 
 

@@ -15,11 +15,12 @@ SUMMARY = "put every message in the files or folders on a queue"
 def configure(parser: ArgumentParser) -> None:
     options.add_queue(parser)
     options.add_files(parser)
+    parser.add_argument("--user", help="put as this user, under the access rules")
 
 
 def run(given: Namespace) -> int:
     with Workspace.existing(given.workspace) as workspace, interruptible() as interrupted:
-        job = Import(workspace.engine, given.queue)
+        job = Import(workspace.engine, given.queue, given.user)
         report = job.run(read_paths(given.files, given.encoding), interrupted)
     say(report.headline)
     for note in report.notes:

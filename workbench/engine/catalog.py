@@ -2,17 +2,15 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 from workbench.engine.local_queue import LocalQueue
+from workbench.model.access import Verb
 from workbench.model.definitions import Definitions
 from workbench.model.devices import Alias, Endpoint, Queue
 from workbench.model.errors import QueueInUseError
 from workbench.model.reasons import MQError, Reason
 from workbench.model.wording import suggestion
 from workbench.store.writer import Writer
-
-Verb = Literal["put", "get", "browse"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +33,13 @@ class Catalog:
     def resolve(self, name: str, user: str | None, verb: Verb) -> Resolved:
         """Checks in IBM's order: the name, access, the alias's target, then inhibition."""
         named = find_endpoint(self.definitions, name)
+        if user is not None:
+            decision = self.definitions.access.decide(user, name)
+            if verb not in decision.allowed:
+                action = {"put": "put to", "get": "get from", "browse": "browse"}[verb]
+                raise MQError(
+                    Reason.NOT_AUTHORIZED, f"{user} may not {action} {name}. {decision.why}"
+                )
         queue = self.queues[find_base(self.definitions, name).name]
         for endpoint in (named, queue.definition):
             if verb == "put" and not endpoint.put_enabled:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from workbench.engine.catalog import Catalog, Verb
+from workbench.engine.catalog import Catalog
 from workbench.engine.draft import Draft
 from workbench.engine.events import DefinitionsChanged, MessagesChanged
 from workbench.engine.getting import ANY, Examined, Getting, Selector
@@ -14,9 +14,10 @@ from workbench.engine.guard import Guard
 from workbench.engine.ids import IdSource, counting_ids
 from workbench.engine.ledger import Ledger
 from workbench.engine.putting import Putting
-from workbench.engine.repair import Repair
+from workbench.engine.repair import Repair, Repaired
 from workbench.engine.unit import Outcome, Uncommitted, UnitOfWork
 from workbench.engine.watermarks import Watermarks
+from workbench.model.access import Verb
 from workbench.model.clock import Clock
 from workbench.model.counts import Counts
 from workbench.model.definitions import Definitions
@@ -90,7 +91,7 @@ class Engine:
             in_use = {name for unit in self._ledger.open_units for name in unit.queues}
             self._catalog.redefine(definitions, renames, in_use)
             self.hooks.follow(renames, self._catalog.queues)
-            self._guard.announce(DefinitionsChanged(definitions))
+            self._guard.announce(DefinitionsChanged(definitions, renames))
 
     def depth(self, name: str) -> int:
         with self._guard:
@@ -206,6 +207,11 @@ class Engine:
         with self._guard:
             self._ledger.require_usable()
             return self._repair.requeue(name, wanted)
+
+    def delete(self, wanted: MessageFilter) -> Repaired:
+        with self._guard:
+            self._ledger.require_usable()
+            return self._repair.delete(wanted)
 
     def set_encoding(self, message: Header, encoding: str) -> None:
         with self._guard:

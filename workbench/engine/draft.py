@@ -71,7 +71,7 @@ class Draft:
     @classmethod
     def set_aside(cls, message: Message, dead_letter_reason: int | None) -> Self:
         """A copy that a consumer moves on; with a reason, a dead letter."""
-        draft = cls.copy_of(message, f"from {message.queue}", message.hops)
+        draft = cls.copy_of(message, f"from {message.queue}", message.hops + 1)
         if dead_letter_reason is None:
             return draft
         if not 0 <= dead_letter_reason <= _LARGEST_NUMBER:

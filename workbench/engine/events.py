@@ -1,6 +1,6 @@
 """What the engine tells its listeners, after the fact and outside its lock."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from workbench.model.definitions import Definitions
@@ -16,6 +16,7 @@ class MessagesChanged:
 @dataclass(frozen=True)
 class DefinitionsChanged:
     definitions: Definitions
+    renames: Mapping[str, str]
 
 
 Event = MessagesChanged | DefinitionsChanged

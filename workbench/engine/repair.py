@@ -1,7 +1,8 @@
 """Changes to many stored messages at once. Each is one store transaction, whatever its size."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from workbench.engine.catalog import Catalog
 from workbench.engine.events import MessagesChanged
@@ -11,10 +12,27 @@ from workbench.engine.watermarks import Watermarks
 from workbench.model.filters import MessageFilter
 from workbench.model.journey import Happening
 from workbench.model.message import Header, State, place_in_line
-from workbench.store.changes import Changes
+from workbench.store.changes import Changes, Tally
 from workbench.store.writer import Writer
 
 _CHUNK = 2_000
+
+
+@dataclass(frozen=True)
+class Repaired:
+    """How many messages were dealt with, and how many were left because they are locked."""
+
+    done: int
+    locked: int = 0
+
+
+@dataclass
+class _Job:
+    """What a repair has written so far. Memory learns of it only once it is committed."""
+
+    done: int = 0
+    locked: int = 0
+    counts: Tally = field(default_factory=Counter)
 
 
 class Repair:
@@ -74,6 +92,30 @@ class Repair:
                 header, state=State.QUEUED, position=position, error=None, backout_count=0, hops=0
             )
         )
+
+    def delete(self, wanted: MessageFilter) -> Repaired:
+        job = _Job()
+        with self._store.transaction():
+            for headers in self._unlocked_chunks(wanted, job):
+                self._store.write(Changes(removed=headers))
+                job.counts.subtract((header.queue, header.state) for header in headers)
+                job.done += len(headers)
+        return self._finish(job)
+
+    def _unlocked_chunks(self, wanted: MessageFilter, job: _Job) -> Iterator[list[Header]]:
+        """A message that an open unit of work has got is left to it."""
+        queues = self._catalog.queues
+        for headers in self._chunks(wanted):
+            free = [each for each in headers if each.key not in queues[each.queue].lineup.locked]
+            job.locked += len(headers) - len(free)
+            yield free
+
+    def _finish(self, job: _Job) -> Repaired:
+        for (name, state), change in job.counts.items():
+            self._catalog.queues[name].count_in(state, change)
+            self._catalog.queues[name].lineup.forget()
+        self._guard.announce(MessagesChanged(frozenset(name for name, _ in job.counts)))
+        return Repaired(job.done, job.locked)
 
     def _chunks(self, wanted: MessageFilter) -> Iterator[Sequence[Header]]:
         queries = self._store.queries

@@ -1,12 +1,13 @@
 """What the workbench needs to know about a message format."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from pygments.lexer import Lexer
 from pygments.lexers.special import TextLexer
 
 from workbench.formats.blocks import TOO_BIG, Block, Leftover
 from workbench.formats.encoding import choose_encoding
+from workbench.formats.fields import Field
 from workbench.model.message import MAX_MESSAGE_SIZE, Content
 
 
@@ -37,6 +38,17 @@ class Format:
     def measure(self, body: bytes, encoding: str) -> dict[str, int]:
         """Figures that take a reading of the whole body, and so are not kept in the header."""
         return {}
+
+    def fields(self, text: str) -> Sequence[Field]:
+        return ()
+
+    def values(self, text: str, path: str) -> list[str]:
+        """Every value at a path such as `PID-3.1`. A path of another format finds none."""
+        return []
+
+    def field_name(self, text: str, path: str) -> str:
+        """What the standard calls a field, if that is known."""
+        return ""
 
     def lexer(self) -> Lexer:
         return TextLexer()

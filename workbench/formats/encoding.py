@@ -76,14 +76,6 @@ def choose_encoding(body: bytes, *candidates: str | None) -> Encoding:
     return Encoding(FALLBACK, assumed=True)
 
 
-def decode_file(data: bytes) -> str:
-    """A script or scenario as any editor saves it: any mark, any line ends, UTF-8 or not."""
-    evident, mark_size = evident_encoding(data)
-    data = data[mark_size:]
-    text = data.decode(choose_encoding(data, evident).name, errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-
-
 def _decodes(body: bytes, encoding: str) -> bool:
     try:
         body.decode(encoding)

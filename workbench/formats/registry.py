@@ -3,13 +3,19 @@
 from workbench.formats.base import Format
 from workbench.formats.encoding import evident_encoding, is_wide
 from workbench.formats.hl7.format import Hl7
-from workbench.formats.plain import Binary, Json, Text, Xml
-from workbench.model.message import Content
+from workbench.formats.json_format import Json
+from workbench.formats.plain import Binary, Text
+from workbench.formats.swift.mt import Mt
+from workbench.formats.swift.mx import Mx
+from workbench.formats.xml_format import Xml
+from workbench.model.message import Content, Message
 
 HEAD_SIZE = 64 * 1024
 
-# The first to recognise the bytes wins. XML and JSON come before HL7, which they may quote.
-FORMATS: dict[str, Format] = {each.name: each for each in (Xml(), Json(), Hl7(), Text(), Binary())}
+# The first to recognise the bytes wins. XML and JSON come before what they may quote.
+FORMATS: dict[str, Format] = {
+    each.name: each for each in (Mx(), Xml(), Json(), Hl7(), Mt(), Text(), Binary())
+}
 
 
 def recognise(data: bytes) -> Format:
@@ -23,3 +29,14 @@ def recognise(data: bytes) -> Format:
 def describe(body: bytes, known_encoding: str | None = None) -> Content:
     """What one message's bytes say about it. Never fails, whatever they are."""
     return recognise(body).describe(body, evident_encoding(body)[0] or known_encoding)
+
+
+def field_values(message: Message, path: str) -> list[str]:
+    return FORMATS[message.format].values(message.text, path.strip())
+
+
+def as_sent(typed: str) -> str:
+    """People type HL7 a segment to a line. On the wire, each segment ends in CR."""
+    if isinstance(recognise(typed.encode(errors="replace")), Hl7):
+        return typed.replace("\r\n", "\r").replace("\n", "\r")
+    return typed

@@ -7,11 +7,12 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from workbench.model.devices import Alias, AnyDevice, Device, Queue
+from workbench.model.access import AccessRules
+from workbench.model.devices import Alias, AnyDevice, Device, Queue, Service
 from workbench.model.devices.base import Coordinate
 from workbench.model.devices.queue import LARGEST_AMOUNT
 from workbench.model.errors import DefinitionError, Problem
-from workbench.model.names import Label, QueueName
+from workbench.model.names import Label, Qualifier, QueueName
 from workbench.model.validated import Validated
 from workbench.model.watermark import Verdict
 from workbench.model.wording import suggestion
@@ -39,10 +40,16 @@ class Link(Validated):
 class ManagerSettings(Validated):
     dead_letter_queue: QueueName | None = None
     max_uncommitted: Annotated[int, Field(ge=1, le=LARGEST_AMOUNT)] = 10_000
+    instance: Qualifier = "INST1"
+    prefix: QueueName = "DNI"
+    # The dispatch table's rows and columns, beyond those that an interface queue implies.
+    units: tuple[QueueName, ...] = ()
+    services: tuple[QueueName, ...] = ()
 
 
 class Definitions(Validated):
     manager: ManagerSettings = ManagerSettings()
+    access: AccessRules = AccessRules()
     systems: tuple[System, ...] = ()
     devices: tuple[AnyDevice, ...] = ()
     links: tuple[Link, ...] = ()
@@ -101,6 +108,15 @@ class Definitions(Validated):
             device = self.by_name.get(device.target)
         return device if isinstance(device, Queue) else None
 
+    def missing_queue(self, device: Device) -> str | None:
+        """What is wrong, if the queue that a device's settings name is not there."""
+        if isinstance(device, Alias) and not self.base_queue(device.name):
+            what = "is not a local queue" if device.target in self.by_name else "does not exist"
+            return f"Its target, {device.target}, {what}."
+        if isinstance(device, Service) and not self.base_queue(device.input_queue):
+            return f"Its input queue, {device.input_queue}, does not exist."
+        return None
+
     def verdict(self, queue: Queue, facility: str) -> Verdict | None:
         """What the queue's match list makes of a facility, or None if it does not verify."""
         if not queue.verifies:
@@ -142,6 +158,7 @@ class Definitions(Validated):
             manager=self.manager.but(
                 dead_letter_queue=dead_letter_queue and renamed(dead_letter_queue)
             ),
+            access=self.access.following(renames),
             devices=[device.following(renames) for device in self.devices],
             links=[
                 link.but(source=renamed(link.source), target=renamed(link.target))
@@ -194,9 +211,9 @@ class Definitions(Validated):
         if source == target:
             return f"{source} cannot be linked to itself."
         if start.most_links_out == 0:
-            return f"No link can start at {source}: {start.noun}s have no output."
+            return f"No link can start at {source}: it has no output."
         if not end.takes_links:
-            return f"No link can end at {target}: {end.noun}s have no input."
+            return f"No link can end at {target}: {end.why_no_input}."
         if any(link.target == target for link in existing):
             return f"{source} is already linked to {target}."
         if len(existing) == start.most_links_out:

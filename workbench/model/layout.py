@@ -1,6 +1,7 @@
 """Where things go on the canvas when nobody has said, or when the user asks for a tidy layout."""
 
 from collections.abc import Iterable, Sequence
+from itertools import count
 
 from workbench.model.arrangement import Point, Size, arrange
 from workbench.model.definitions import Definitions, System
@@ -112,6 +113,13 @@ def free_spot(definitions: Definitions, near: Point, size: Size) -> Point:
     spots = (snapped(near[0] + across, near[1] + down) for across, down in steps)
     free = (spot for spot in spots if not any(_overlap(box, (*spot, *size)) for box in boxes))
     return next(free, _below(definitions))
+
+
+def free_row(definitions: Definitions, start: Point, size: Size) -> Point:
+    """The first place straight down from `start` where something of that size covers no device."""
+    boxes = [_grown(_box(each), GRID) for each in definitions.devices]
+    spots = (_shifted(start, 0, down) for down in count(0, _PADDING))
+    return next(spot for spot in spots if not any(_overlap(box, (*spot, *size)) for box in boxes))
 
 
 def _block(device: Device) -> str:

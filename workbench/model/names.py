@@ -35,6 +35,14 @@ def check_queue_name(name: str) -> str:
     return check_label(name)
 
 
+def check_qualifier(name: str) -> str:
+    """One part of a queue's name, such as an organisational unit."""
+    if "." in name:
+        raise DefinitionError("This is one part of a queue's name, so it cannot contain a dot.")
+    return check_queue_name(name)
+
+
+Qualifier = Annotated[str, AfterValidator(check_qualifier)]
 Label = Annotated[str, AfterValidator(check_label)]
 QueueName = Annotated[str, AfterValidator(check_queue_name)]
 

@@ -1,6 +1,7 @@
 """The turns of phrase that errors, commands and the window share."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from difflib import get_close_matches
 
 
@@ -42,3 +43,16 @@ def printable(text: str) -> str:
 def sentence_case(text: str) -> str:
     """With a capital first. Unlike `str.capitalize`, this leaves the names in it alone."""
     return text[:1].upper() + text[1:]
+
+
+def moment(seconds: float, *, in_full: bool = False) -> str:
+    """Today's times need no date."""
+    try:
+        when = datetime.fromtimestamp(seconds)
+    except (OverflowError, ValueError, OSError):
+        return "far in the future"
+    if in_full:
+        return when.isoformat(" ", "milliseconds")
+    if when.date() == datetime.now().date():
+        return when.time().isoformat("milliseconds")
+    return f"{when:%d %b %H:%M}"

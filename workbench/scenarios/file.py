@@ -8,7 +8,7 @@ import tomlkit
 from pydantic import Field
 from tomlkit.exceptions import TOMLKitError
 
-from workbench.formats.encoding import decode_file
+from workbench.formats.scripts import read_script
 from workbench.model.definitions import Definitions
 from workbench.model.errors import DefinitionError, Problem, WorkbenchError
 from workbench.model.validated import Validated
@@ -17,9 +17,14 @@ from workbench.scenarios.locate import line_of
 from workbench.scenarios.scenario import Sample, Scenario
 
 FORMAT_VERSION = 1
-_LARGEST_FILE = 8 * 1024 * 1024
 # A TOML table is named for one thing, and the definitions hold many.
-_PARTS = {"manager": "manager", "system": "systems", "device": "devices", "link": "links"}
+_PARTS = {
+    "manager": "manager",
+    "access": "access",
+    "system": "systems",
+    "device": "devices",
+    "link": "links",
+}
 _TABLES = {part: table for table, part in _PARTS.items()}
 
 
@@ -35,7 +40,7 @@ class _Heading(Validated):
 
 
 def read_scenario(path: Path) -> Scenario:
-    text = _read_text(path)
+    text = read_script(path)
     try:
         document = tomlkit.parse(text).unwrap()
     except (TOMLKitError, RecursionError) as error:
@@ -50,19 +55,6 @@ def read_scenario(path: Path) -> Scenario:
         return _scenario(path.stem, document)
     except DefinitionError as error:
         _report(path, text, error.problems)
-
-
-def _read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(_LARGEST_FILE + 1)
-    except OSError as error:
-        raise ScenarioError(f"{path} cannot be read: {error.strerror}.") from None
-    if len(data) > _LARGEST_FILE:
-        raise ScenarioError(
-            f"{path} is over the limit of {_LARGEST_FILE >> 20} MiB for a scenario."
-        )
-    return decode_file(data)
 
 
 def _scenario(name: str, document: dict[str, Any]) -> Scenario:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 _LONG_TEXT = re.compile(r"'''.*?'''|\"\"\".*?\"\"\"", re.DOTALL)
-_TABLE = re.compile(r"\s*(\[\[?)\s*([\w-]+)\s*\]")
+_TABLE = re.compile(r"\s*(\[\[?)\s*([\w.-]+)\s*\]")
 
 
 def line_of(text: str, path: Sequence[str | int]) -> int | None:
@@ -16,7 +16,7 @@ def line_of(text: str, path: Sequence[str | int]) -> int | None:
     best, best_depth = None, 0
     for number, line in enumerate(text.split("\n"), start=1):
         if header := _TABLE.match(line):
-            table = (header[2], seen[header[2]]) if header[1] == "[[" else (header[2],)
+            table = (*header[2].split("."), *([seen[header[2]]] if header[1] == "[[" else []))
             seen[header[2]] += 1
         if any(one != other for one, other in zip(path, table, strict=False)):
             continue

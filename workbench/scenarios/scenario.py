@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from workbench.engine.connection import Connection
-from workbench.formats.registry import recognise
+from workbench.formats.registry import as_sent
 from workbench.model.definitions import Definitions
+from workbench.model.message import MessageType
 from workbench.model.validated import Validated
 from workbench.workspace import Workspace
 
@@ -13,13 +14,12 @@ class Sample(Validated):
     queue: str
     body: str
     sending_facility: str | None = None
+    reply_to: str | None = None
+    user: str | None = None
 
     @property
     def as_sent(self) -> str:
-        """A file shows HL7 a segment to a line, and on the wire each segment ends in CR."""
-        if recognise(self.body.encode()).name == "hl7":
-            return self.body.replace("\r\n", "\r").replace("\n", "\r")
-        return self.body
+        return as_sent(self.body)
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,12 @@ class Scenario:
     samples: tuple[Sample, ...]
 
     def put_samples(self, workspace: Workspace) -> None:
-        with Connection(workspace.engine, name="the example") as connection:
-            for sample in self.samples:
-                connection.put(
-                    sample.queue,
-                    sample.as_sent,
-                    persistent=True,
-                    sending_facility=sample.sending_facility,
-                )
+        for sample in self.samples:
+            Connection(workspace.engine, sample.user).put(
+                sample.queue,
+                sample.as_sent,
+                persistent=True,
+                reply_to=sample.reply_to,
+                message_type=MessageType.REQUEST if sample.reply_to else MessageType.DATAGRAM,
+                sending_facility=sample.sending_facility,
+            )

@@ -131,6 +131,9 @@ class Hands:
             QTest.keySequence(widget, QKeySequence("Ctrl+A"))
             QTest.keyClick(widget, Qt.Key.Key_Backspace)
             self.type(str(value))
+            completer = widget.completer() if isinstance(widget, QLineEdit) else None
+            if completer and (popup := completer.popup()) and popup.isVisible():
+                QTest.keyClick(popup, Qt.Key.Key_Escape)
 
     def tab(self, owner: str, title: str) -> None:
         """Clicks the tab whose title starts with `title`."""

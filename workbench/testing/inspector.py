@@ -13,6 +13,8 @@ class InspectorDriver:
 
     def filter(self, *, state: str | None = None, facility: str = "", text: str = "") -> None:
         """Shows a state, if one is named, with exactly these filters."""
+        if not self._hands.is_showing("inspector"):
+            self._hands.menu("show_messages")
         if state:
             self._hands.tab("inspector_states", state)
         for name, value in (("facility_filter", facility), ("text_filter", text)):

@@ -37,7 +37,7 @@ def run(files: Sequence[Path]) -> int:
         kind: type[BaseException], error: BaseException, trace: TracebackType | None
     ) -> None:
         if isinstance(error, WorkbenchError):
-            window.session.tell(Notice(str(error), "bad"))
+            window.session.refuse(str(error))
             return
         logger.error("Unexpected failure", exc_info=(kind, error, trace))
         text = (

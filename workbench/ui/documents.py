@@ -15,7 +15,6 @@ from workbench.model.errors import WorkbenchError, WorkspaceError
 from workbench.scenarios.examples import FIRST_EXAMPLE, example_files, find_scenario
 from workbench.scenarios.scenario import Scenario
 from workbench.store.file import is_workspace
-from workbench.ui.notices import Notice
 from workbench.ui.preferences import Preferences
 from workbench.ui.selection import Selection
 from workbench.ui.session import Session
@@ -62,7 +61,7 @@ def open_document(home: Path, path: Path) -> Workspace:
 
 def first_workspace(
     home: Path, preferences: Preferences, files: Sequence[Path]
-) -> tuple[Workspace, Notice | None]:
+) -> tuple[Workspace, str | None]:
     """The one that is named, else the last one used, else the example; and why not, if not."""
     documents = [*filter(is_document, files), *preferences.recent]
     try:
@@ -70,12 +69,7 @@ def first_workspace(
             return open_document(home, documents[0]), None
         return workspace_from(home, find_scenario(FIRST_EXAMPLE)), None
     except WorkbenchError as error:
-        return unnamed_workspace(home, "untitled", Definitions()), _refusal(error)
-
-
-def _refusal(error: WorkbenchError) -> Notice:
-    first, *rest = str(error).split("\n")
-    return Notice(first, "bad", rest)
+        return unnamed_workspace(home, "untitled", Definitions()), str(error)
 
 
 class Documents(QObject):
@@ -101,11 +95,13 @@ class Documents(QObject):
         session.files_dropped.connect(self.take_files)
 
     def take_files(self, queue: str | None, files: Sequence[Path]) -> None:
-        """Puts files on a queue. With none named, a workspace or a scenario is opened instead."""
+        """Puts files on a queue. With none named, a workspace, scenario or script is opened."""
         documents = [] if queue else [file for file in files if is_document(file)]
         if documents and documents[0].resolve() != self._session.workspace.path:
             self._switch(partial(open_document, self._session.home, documents[0]))
-        if messages := [file for file in files if file not in documents]:
+        if scripts := [] if queue else [file for file in files if file.suffix.lower() == ".mqsc"]:
+            self._session.scripts_dropped.emit(scripts)
+        if messages := [file for file in files if file not in (*documents, *scripts)]:
             self._put(queue, messages)
 
     def settle_in(self) -> None:
@@ -124,7 +120,7 @@ class Documents(QObject):
         try:
             workspace = open_it()
         except WorkbenchError as error:
-            self._session.tell(_refusal(error))
+            self._session.refuse(str(error))
             return
         self._session.switch_to(workspace)
         self.settle_in()

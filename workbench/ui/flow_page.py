@@ -1,14 +1,20 @@
-"""The Flow page: the canvas, the settings and the inspector, with the buttons that drive them."""
+"""The Flow page: the canvas, the settings and the panels below them, and the buttons for all."""
+
+from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from workbench.ui.canvas.panel import CanvasPanel
+from workbench.ui.console.panel import ConsolePanel
+from workbench.ui.dispatch.panel import DispatchPanel
 from workbench.ui.inspector.panel import InspectorPanel
 from workbench.ui.intake import Intake
 from workbench.ui.session import Session
 from workbench.ui.settings.panel import SettingsPanel
 from workbench.ui.widgets.basics import action, button_for, relabel, row, split
+from workbench.ui.widgets.drawer import Drawer
 from workbench.ui.widgets.tool_row import ToolRow
 
 
@@ -19,29 +25,68 @@ class FlowPage(QWidget):
         self.canvas = CanvasPanel(session)
         self.settings = SettingsPanel(session)
         self.inspector = InspectorPanel(session)
+        self.console = ConsolePanel(session)
+        self._lower = QStackedWidget()
+        self._lower.addWidget(self.inspector)
+        self._drawer_buttons: dict[QWidget, QPushButton] = {}
+        self.drawer_entries = [
+            action(self, "show_messages", "Mess&ages", self._show_messages, "Ctrl+3"),
+            self._add_drawer(DispatchPanel(session), "Dis&patch", "table", "Ctrl+5"),
+            self._add_drawer(self.console, "M&QSC", "console-line", "Ctrl+6"),
+        ]
         upper = split(
             "upper_split", Qt.Orientation.Horizontal, (self.canvas, 74), (self.settings, 26)
         )
         self.setLayout(
-            row(split("flow_split", Qt.Orientation.Vertical, (upper, 58), (self.inspector, 42)))
+            row(split("flow_split", Qt.Orientation.Vertical, (upper, 58), (self._lower, 42)))
         )
         self.setFocusProxy(self.canvas)
+        self.tools = self._make_tools(intake)
+        intake.list_users()
+        session.running_changed.connect(self._show_running)
+        session.inspection_wanted.connect(self._show_messages)
+        self._show_running()
+
+    def _make_tools(self, intake: Intake) -> QWidget:
+        session, theme = self._session, self._session.theme
         self.run = action(
             self, "run", "&Run", lambda: session.set_running(not session.is_running), "F5"
         )
         self.run.setToolTip("Start or stop moving messages along the links")
         self.step = action(self, "step", "&Step", session.step, "F8")
         self.step.setToolTip("Move one message over one link")
-        theme = session.theme
         self._run_button = button_for(theme, self.run, "play", primary=True)
-        self.tools = ToolRow(
+        return ToolRow(
             self._run_button,
             button_for(theme, self.step, "debug-step-over"),
             button_for(theme, intake.files, "file-import-outline"),
+            intake.user,
             button_for(theme, self.canvas.add, "plus", "Add device"),
+            trailing=list(self._drawer_buttons.values()),
         )
-        session.running_changed.connect(self._show_running)
-        self._show_running()
+
+    def _add_drawer(self, drawer: Drawer, text: str, icon: str, shortcut: str) -> QAction:
+        entry = action(
+            self, f"show_{drawer.objectName()}", text, partial(self._toggle, drawer), shortcut
+        )
+        self._drawer_buttons[drawer] = button_for(self._session.theme, entry, icon)
+        self._drawer_buttons[drawer].setCheckable(True)
+        self._lower.addWidget(drawer)
+        drawer.closed.connect(self._show_messages)
+        return entry
+
+    def _toggle(self, drawer: Drawer) -> None:
+        self._show_below(self.inspector if self._lower.currentWidget() is drawer else drawer)
+        if drawer.isVisible() and drawer.focusProxy():
+            drawer.setFocus()
+
+    def _show_messages(self) -> None:
+        self._show_below(self.inspector)
+
+    def _show_below(self, panel: QWidget) -> None:
+        self._lower.setCurrentWidget(panel)
+        for drawer, each in self._drawer_buttons.items():
+            each.setChecked(drawer is panel)
 
     def _show_running(self) -> None:
         text, icon = ("Pause", "pause") if self._session.is_running else ("Run", "play")

@@ -4,7 +4,8 @@ from workbench.ui.theme import Tone
 
 KIND_ICONS = {
     "queue": "tray-full",
-    "alias": "tray-arrow-down",
+    "alias": "share-outline",
+    "service": "cog-outline",
     "destination": "flag-checkered",
     "note": "note-text-outline",
     "system": "select-group",

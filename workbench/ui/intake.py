@@ -19,6 +19,7 @@ from workbench.ui.session import Session
 from workbench.ui.theme import Tone
 from workbench.ui.widgets.basics import action, dropped_paths
 from workbench.ui.widgets.dialogs import choose_files
+from workbench.ui.widgets.fields import ComboBox
 
 LOOSE_QUEUE = "FILES"
 
@@ -46,7 +47,25 @@ class Intake(QObject):
         self.paste = action(
             window, "put_clipboard", "Put the &clipboard", self._put_clipboard, "Ctrl+Shift+V"
         )
+        self.user = ComboBox("put_as", "Put as")
+        self.user.setMinimumContentsLength(14)
+        self.user.activated.connect(self._choose_user)
+        self.user.hide()
         session.paste_wanted.connect(self._put_clipboard)
+        session.redefined.connect(self.list_users)
+
+    def list_users(self) -> None:
+        rules, session = self._session.definitions.access, self._session
+        names = [] if rules.mode == "off" else rules.user_names
+        session.user = session.user if session.user in names else None
+        self.user.offer(
+            [("as the administrator", None), *((f"as {name}", name) for name in names)],
+            session.user,
+        )
+        self.user.setVisible(bool(names))
+
+    def _choose_user(self) -> None:
+        self._session.user = self.user.value
 
     def put_paths(self, queue: str | None, paths: Sequence[Path]) -> None:
         self._put(queue, read_paths(paths))
@@ -84,7 +103,7 @@ class Intake(QObject):
         if name not in session.definitions.by_name:
             session.edit(f"Add {name}", lambda old: old.adding(Queue(name=name)))
         session.select(Selection.of(name).within(session.definitions, {}))
-        job = Import(session.workspace.engine, name)
+        job = Import(session.workspace.engine, name, session.user)
         session.start(
             lambda is_cancelled: [job.run(items, is_cancelled)],
             self._report,

@@ -68,7 +68,7 @@ class MainWindow(QMainWindow):
         window = cls(home, workspace)
         window.documents.settle_in()
         if refusal:
-            window.session.tell(refusal)
+            window.session.refuse(refusal)
         window.documents.take_files(None, [file for file in files if not is_document(file)])
         return window
 
@@ -107,6 +107,7 @@ class MainWindow(QMainWindow):
             self, "manual", "&Manual", lambda: Manual(self, session.theme).show_beside(), "F1"
         )
         details = action(self, "last_notice", "&Last notice in full", self.toast.show_details)
+        session.scripts_dropped.connect(flow.console.import_files)
         pages = [
             action(self, "show_flow", "Flo&w", partial(self._tabs.setCurrentIndex, 0), "Ctrl+1"),
             action(
@@ -118,7 +119,14 @@ class MainWindow(QMainWindow):
             ),
         ]
         menus: dict[str, Sequence[QAction | QMenu | None]] = {
-            "&File": [*self.documents.entries, None, flow.canvas.export, None, leave],
+            "&File": [
+                *self.documents.entries,
+                None,
+                *flow.console.entries,
+                flow.canvas.export,
+                None,
+                leave,
+            ],
             "&Edit": [self._undo, self._redo, None, *flow.canvas.editing],
             "&Messages": [
                 flow.run,
@@ -131,7 +139,15 @@ class MainWindow(QMainWindow):
                 *flow.inspector.entries,
             ],
             "&Tester": self.tester.entries,
-            "&View": [*pages, None, *flow.canvas.zooming, None, *self._appearance.entries],
+            "&View": [
+                *pages,
+                None,
+                *flow.drawer_entries,
+                None,
+                *flow.canvas.zooming,
+                None,
+                *self._appearance.entries,
+            ],
             "&Help": [manual, details],
         }
         for title, entries in menus.items():

@@ -6,12 +6,12 @@ Panels know the session and not each other.
 from collections import deque
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.engine.core import Edit
-from workbench.engine.events import Event, MessagesChanged
+from workbench.engine.events import DefinitionsChanged, Event, MessagesChanged
 from workbench.model import layout
 from workbench.model.definitions import Definitions
 from workbench.model.errors import WorkbenchError
@@ -25,6 +25,8 @@ from workbench.ui.selection import Selection
 from workbench.ui.tasks import Task, Work
 from workbench.ui.theme import Theme
 from workbench.workspace import Workspace
+
+Arguments = ParamSpec("Arguments")
 
 _REPAINT_MS = 80
 
@@ -45,6 +47,7 @@ class Session(QObject):
     inspection_wanted = Signal(object)  # The state to show.
     settings_wanted = Signal()
     paste_wanted = Signal()
+    scripts_dropped = Signal(object)
     files_dropped = Signal(object, object)  # A queue or None, and paths.
 
     def __init__(
@@ -82,6 +85,7 @@ class Session(QObject):
     def _adopt(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.selection = Selection()
+        self.user: str | None = None  # Whom the window puts messages as.
         self.history = History()
         self._events.clear()
         self._show(workspace.definitions)
@@ -100,10 +104,13 @@ class Session(QObject):
     def catch_up(self) -> None:
         """Turns the engine's events, however many have come, into one repaint."""
         events = [self._events.popleft() for _ in range(len(self._events))]
-        if self.workspace.definitions is not self._stored:
-            # A program changed them, so the steps that led to the old ones no longer apply.
-            self.history = History()
-            self._announce_definitions({})
+        for event in events:
+            if isinstance(event, DefinitionsChanged) and event.definitions is not self._stored:
+                after = layout.completed(event.definitions)
+                self.history.record(
+                    Change("MQSC or a program's change", self.definitions, after, event.renames)
+                )
+                self._announce_definitions(event.definitions, event.renames)
         if touched := [event.devices for event in events if isinstance(event, MessagesChanged)]:
             self.messages_changed.emit(frozenset[str]().union(*touched))
         self.ticked.emit()
@@ -158,7 +165,7 @@ class Session(QObject):
                 label, self.definitions, layout.completed(edit(self.definitions)), renames or {}
             )
         except WorkbenchError as error:
-            self.tell(Notice(str(error), "bad"))
+            self.refuse(str(error))
             return
         if change.after != change.before:
             self._carry_out(change, lambda: self.history.record(change), then_select)
@@ -180,10 +187,10 @@ class Session(QObject):
             try:
                 self.workspace.redefine(lambda _: change.after, change.renames)
             except WorkbenchError as error:
-                self.tell(Notice(str(error), "bad"))
+                self.refuse(str(error))
                 return
             record()
-            self._announce_definitions(change.renames, then_select)
+            self._announce_definitions(change.after, change.renames, then_select)
 
         if warning := self._loss_warning(change):
             self.asked.emit(
@@ -206,9 +213,9 @@ class Session(QObject):
         )
 
     def _announce_definitions(
-        self, renames: Mapping[str, str], selection: Selection | None = None
+        self, stored: Definitions, renames: Mapping[str, str], selection: Selection | None = None
     ) -> None:
-        self._show(self.workspace.definitions)
+        self._show(stored)
         before = self.selection
         self.selection = (before if selection is None else selection).within(
             self.definitions, renames
@@ -222,16 +229,39 @@ class Session(QObject):
     def tell(self, notice: Notice) -> None:
         self.noticed.emit(notice)
 
+    def refuse(self, why: str) -> None:
+        first, *rest = why.split("\n")
+        self.tell(Notice(first, "bad", rest))
+
+    def guarded(self, function: Callable[Arguments, object]) -> Callable[Arguments, None]:
+        """The same function, with any refusal shown instead of raised."""
+
+        def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> None:
+            try:
+                function(*arguments, **options)
+            except WorkbenchError as error:
+                self.refuse(str(error))
+
+        return call
+
     def start(
         self,
         work: Work,
         on_result: Callable[[Any], object],
         progress: Callable[[], str] | None = None,
+        *,
+        on_refusal: Callable[[str], object] | None = None,
     ) -> Task:
         """Runs `work` on a thread. With `progress`, the status bar shows it and can cancel it."""
+
+        def report(error: Exception) -> None:
+            if not isinstance(error, WorkbenchError):
+                raise error
+            (on_refusal or self.refuse)(str(error))
+
         task = Task(self, work)
         task.produced.connect(on_result)
-        task.failed.connect(self._report_failure)
+        task.failed.connect(report)
         if progress:
             self.job_started.emit(task, progress)
         return task
@@ -239,8 +269,3 @@ class Session(QObject):
     @property
     def is_busy(self) -> bool:
         return not all(task.is_finished for task in self.findChildren(Task))
-
-    def _report_failure(self, error: Exception) -> None:
-        if not isinstance(error, WorkbenchError):
-            raise error
-        self.tell(Notice(str(error), "bad"))

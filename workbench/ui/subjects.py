@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.model import layout
 from workbench.model.definitions import Definitions
+from workbench.model.dispatch import altering_manager
 from workbench.model.validated import Validated
 from workbench.ui.selection import Ends, Selection
 from workbench.ui.session import Session
@@ -113,7 +114,13 @@ class WorkspaceSubject(Subject):
         return "Workspace"
 
     def changed(self, definitions: Definitions, changes: Changes) -> Definitions:
-        return definitions.but(manager=definitions.manager.but(**changes))
+        return altering_manager(definitions, changes)[0]
+
+    def apply(self, session: Session, changes: Changes) -> None:
+        _, renames = altering_manager(session.definitions, changes)
+        session.edit(
+            "Change the workspace", lambda old: self.changed(old, changes), renames=renames
+        )
 
 
 def subject_of(selection: Selection) -> Subject | None:

@@ -9,12 +9,10 @@ from workbench.flow.faults import MessageFaultError, ObstacleError
 from workbench.flow.trip import Behaviour, Trip
 from workbench.model.devices import Alias, Endpoint, Queue
 from workbench.model.errors import WorkbenchError
-from workbench.model.message import Message
+from workbench.model.message import MOST_HOPS, Message
 from workbench.model.reasons import MQError, Reason
 
 logger = logging.getLogger(__name__)
-
-MOST_HOPS = 100
 
 
 class QueueBehaviour(Behaviour[Queue]):

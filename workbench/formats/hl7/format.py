@@ -1,12 +1,14 @@
 """HL7 as one of the workbench's formats."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from pygments.lexer import Lexer
 
 from workbench.formats.base import Format
 from workbench.formats.blocks import Block, Leftover
 from workbench.formats.encoding import UTF_8, choose_encoding, is_wide
+from workbench.formats.fields import Field
+from workbench.formats.hl7 import names, tree
 from workbench.formats.hl7.charsets import declared_encoding
 from workbench.formats.hl7.lexer import Hl7Lexer
 from workbench.formats.hl7.split import has_header, split
@@ -47,6 +49,15 @@ class Hl7(Format):
     def measure(self, body: bytes, encoding: str) -> dict[str, int]:
         message = Hl7Text(body.decode(encoding, errors="replace"))
         return {"segments": sum(1 for _ in message.spans())}
+
+    def fields(self, text: str) -> Sequence[Field]:
+        return tree.segment_fields(Hl7Text(text))
+
+    def values(self, text: str, path: str) -> list[str]:
+        return tree.values_at(Hl7Text(text), path)
+
+    def field_name(self, text: str, path: str) -> str:
+        return names.name_of(path, Hl7Text(text[:_HEADER_REACH]).header.component(12, 1))
 
     def lexer(self) -> Lexer:
         return Hl7Lexer()

@@ -8,8 +8,19 @@ from workbench.model.devices.base import Device
 from workbench.model.devices.destination import Destination
 from workbench.model.devices.note import Note
 from workbench.model.devices.queue import Alias, Endpoint, Queue
+from workbench.model.devices.service import Service
 
-AnyDevice = Annotated[Queue | Alias | Destination | Note, Field(discriminator="kind")]
+AnyDevice = Annotated[Queue | Alias | Service | Destination | Note, Field(discriminator="kind")]
 KINDS: tuple[type[Device], ...] = get_args(get_args(AnyDevice)[0])
 
-__all__ = ["KINDS", "Alias", "AnyDevice", "Destination", "Device", "Endpoint", "Note", "Queue"]
+__all__ = [
+    "KINDS",
+    "Alias",
+    "AnyDevice",
+    "Destination",
+    "Device",
+    "Endpoint",
+    "Note",
+    "Queue",
+    "Service",
+]

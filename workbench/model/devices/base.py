@@ -18,6 +18,7 @@ class Device(Validated):
     number_separator: ClassVar[str] = " "
     tally_word: ClassVar[str] = ""  # What it has done to the messages that it counts.
     takes_links: ClassVar[bool] = True
+    why_no_input: ClassVar[str] = "it has no input"
     most_links_out: ClassVar[int | None] = 1
 
     kind: str

@@ -7,6 +7,7 @@ from workbench.model.counts import Counts
 from workbench.model.definitions import Definitions
 from workbench.model.devices import Alias, Device, Endpoint, Queue
 from workbench.model.message import State
+from workbench.model.wording import listed
 from workbench.ui.theme import Tone
 from workbench.ui.widgets.painting import Pill
 
@@ -34,12 +35,15 @@ def overlays(device: Device, definitions: Definitions) -> Iterator[Overlay]:
         yield Overlay("tag", "tag", "tag", f"Sets the watermark {device.sets.suffix}.")
     if isinstance(device, Queue) and device.verifies:
         yield Overlay("shield", "shield-check", "good", "Verifies watermarks.")
-    if isinstance(device, Alias) and not definitions.base_queue(device.name):
-        yield Overlay("warning", "alert", "bad", f"Its target, {device.target}, is no local queue.")
+    if problem := definitions.missing_queue(device):
+        yield Overlay("warning", "alert", "bad", problem)
     if isinstance(device, Endpoint) and not device.put_enabled:
         yield Overlay("put-disabled", "download-off", "warning", "Puts are disabled.")
     if isinstance(device, Endpoint) and not device.get_enabled:
         yield Overlay("get-disabled", "upload-off", "warning", "Gets are disabled.")
+    if isinstance(device, Endpoint) and (covering := definitions.access.covering(device.name)):
+        profiles = listed(sorted({grant.profile for grant in covering}))
+        yield Overlay("lock", "lock", "accent", f"Protected by {profiles}.")
     if device.paused:
         yield Overlay("paused", "pause", "warning", "Paused.")
 

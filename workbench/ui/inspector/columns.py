@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
 
 from workbench.model.definitions import Definitions
 from workbench.model.devices import Queue
 from workbench.model.message import Header, State
 from workbench.model.reasons import reason_label
-from workbench.model.wording import counted
+from workbench.model.wording import counted, moment
 from workbench.ui.theme import Tone
 
 
@@ -26,19 +25,6 @@ class Column:
     width: int
     cell: Callable[[Header, Definitions], Cell]
     is_code: bool = False
-
-
-def moment(seconds: float, *, in_full: bool = False) -> str:
-    """Today's times need no date."""
-    try:
-        when = datetime.fromtimestamp(seconds)
-    except (OverflowError, ValueError, OSError):
-        return "far in the future"
-    if in_full:
-        return when.isoformat(" ", "milliseconds")
-    if when.date() == datetime.now().date():
-        return when.time().isoformat("milliseconds")
-    return f"{when:%d %b %H:%M}"
 
 
 def outlook(header: Header, definitions: Definitions) -> Cell:

@@ -13,6 +13,7 @@ from workbench.ui.inspector import facts
 from workbench.ui.session import Session
 from workbench.ui.widgets.basics import ElidedLabel, column, framed, named, row
 from workbench.ui.widgets.fields import ComboBox
+from workbench.ui.widgets.journey_table import JourneyTable
 from workbench.ui.widgets.remarks import Remark
 from workbench.ui.widgets.text_table import TextTable
 from workbench.ui.widgets.token_view import TokenView
@@ -40,7 +41,7 @@ class MessageDetail(QTabWidget):
             self._banner, self._guess, self._text, footer, margins=(12, 8, 12, 6), spacing=4
         )
         self._header = TextTable("message_header", "Header", ["Name", "Value"])
-        self._events = TextTable("message_journey", "Journey", ["When", "What", "Detail"])
+        self._events = JourneyTable("message_journey")
         self.addTab(framed(page), "Message")
         self.addTab(self._header, "Header")
         self.addTab(self._events, "Journey")
@@ -77,7 +78,7 @@ class MessageDetail(QTabWidget):
         journey = self._session.workspace.reader.journey(message.message_id) if message else []
         if journey != self._journey:
             self._journey = journey
-            self._events.show_rows(facts.journey_rows(journey))
+            self._events.show_journey(journey)
             self._session.traced.emit(journey)
 
     def _show_text(self) -> None:

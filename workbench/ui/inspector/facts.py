@@ -1,14 +1,10 @@
-"""The Header and Journey tabs."""
-
-from collections.abc import Sequence
+"""A message's header, in words."""
 
 from workbench.formats.encoding import encoding_label
 from workbench.formats.registry import FORMATS
-from workbench.model.journey import JourneyEvent
 from workbench.model.message import NO_ID, Message
 from workbench.model.reasons import reason_label
-from workbench.model.wording import counted
-from workbench.ui.inspector.columns import moment
+from workbench.model.wording import counted, moment
 
 
 def header_rows(message: Message) -> list[tuple[str, str]]:
@@ -40,10 +36,6 @@ def header_rows(message: Message) -> list[tuple[str, str]]:
             ("Original queue", message.original_queue or ""),
         ]
     return [(name, value or "(none)") for name, value in rows]
-
-
-def journey_rows(journey: Sequence[JourneyEvent]) -> list[tuple[str, str, str]]:
-    return [(moment(event.at), event.headline, event.detail) for event in journey]
 
 
 def summary(message: Message) -> str:

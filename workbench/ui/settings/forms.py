@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from workbench.ui.session import Session
-from workbench.ui.settings import general, queues
+from workbench.ui.settings import general, queues, service
 from workbench.ui.widgets.form import Form
 
 FORMS: dict[str, Callable[[Session], list[Form]]] = {
@@ -12,6 +12,7 @@ FORMS: dict[str, Callable[[Session], list[Form]]] = {
     "link": general.link_forms,
     "note": general.note_forms,
     "destination": general.destination_forms,
+    "service": service.service_forms,
     "queue": queues.queue_forms,
     "alias": queues.alias_forms,
 }

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from workbench.model.devices import Device, Queue
 from workbench.ui.session import Session
+from workbench.ui.settings.access import AccessForm
 from workbench.ui.widgets.basics import label
 from workbench.ui.widgets.fields import Field, Fields, Options
 from workbench.ui.widgets.form import Form
@@ -43,7 +44,12 @@ def workspace_forms(session: Session) -> list[Form]:
                 "For poison messages whose queue has no backout queue.",
             ),
             fields.number("max_uncommitted", "Most puts and gets in a unit of work"),
-        )
+            fields.text(
+                "instance", "Instance name", "Interface queues are named instance.OU.service."
+            ),
+            fields.text("prefix", "Queue prefix", "Input queues are named prefix.flow."),
+        ),
+        AccessForm(session, "workspace"),
     ]
 
 

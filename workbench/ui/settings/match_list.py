@@ -10,16 +10,13 @@ from PySide6.QtWidgets import QFrame, QWidget
 from workbench.model.watermark import MatchEntry, split_match_list
 from workbench.ui.theme import Theme
 from workbench.ui.widgets.basics import (
-    ElidedLabel,
     column,
     empty_out,
-    framed,
-    icon_button,
     line_edit,
     named,
-    row,
     styled,
 )
+from workbench.ui.widgets.entries import removable_row
 from workbench.ui.widgets.focus import order_tabs_as_laid_out
 
 
@@ -84,17 +81,8 @@ class MatchListEditor(QFrame):
         order_tabs_as_laid_out(self.window())
 
     def _row(self, index: int, entry: MatchEntry) -> QWidget:
-        text, meaning = ElidedLabel("code"), ElidedLabel("caption")
-        text.show_text(entry.text)
-        meaning.show_text(entry.problem or entry.meaning)
-        styled(named(meaning, f"match_meaning_{index}", ""), tone="bad" if entry.problem else "")
-        remove = icon_button(
-            self._theme,
-            f"match_remove_{index}",
-            f"Remove {entry.text}",
-            "close",
-            partial(self._remove, entry.text),
+        remove = partial(self._remove, entry.text)
+        meaning = entry.problem or entry.meaning
+        return removable_row(
+            self._theme, "match", index, (entry.text, meaning), remove, is_bad=bool(entry.problem)
         )
-        line = row(text, meaning, remove, margins=(8, 0, 0, 0), spacing=10)
-        line.setStretchFactor(meaning, 1)
-        return framed(line)

@@ -6,6 +6,7 @@ from typing import Any
 from workbench.model.devices import Endpoint, Queue
 from workbench.model.wording import counted
 from workbench.ui.session import Session
+from workbench.ui.settings.access import AccessForm
 from workbench.ui.settings.general import names_of, paused_field, placing_fields
 from workbench.ui.settings.watermarking import WatermarkingForm
 from workbench.ui.widgets.fields import Field, Fields
@@ -30,7 +31,12 @@ def queue_forms(session: Session) -> list[Form]:
         (_persistence(fields), paused_field(fields)),
         *placing_fields(session, fields),
     )
-    return [general, WatermarkingForm(session), BackoutForm(session, fields)]
+    return [
+        general,
+        WatermarkingForm(session),
+        BackoutForm(session, fields),
+        AccessForm(session, "queue"),
+    ]
 
 
 def alias_forms(session: Session) -> list[Form]:
@@ -49,7 +55,7 @@ def alias_forms(session: Session) -> list[Form]:
         fields.number("priority", "Default priority"),
         *placing_fields(session, fields),
     )
-    return [general]
+    return [general, AccessForm(session, "alias")]
 
 
 def _inhibition(fields: Fields) -> tuple[Field, Field]:

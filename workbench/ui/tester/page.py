@@ -14,6 +14,7 @@ from workbench.ui.tester.diagram_view import DiagramView
 from workbench.ui.tester.fault_menu import FaultMenu
 from workbench.ui.tester.playback import Playback
 from workbench.ui.tester.queues_view import QueuesView
+from workbench.ui.tester.real_dialog import RealDialog
 from workbench.ui.tester.setup import SetupPanel
 from workbench.ui.tester.story import CallView, Story
 from workbench.ui.tester.survey_panel import SurveyPanel
@@ -95,9 +96,15 @@ class TesterPage(QFrame):
             "Export the &diagram…",
             lambda: ask_and_export(self, self._session, "exchange", self.diagram.export),
         )
+        self._real = own(
+            "real",
+            "Send for rea&l…",
+            lambda: RealDialog(self, self._session, playback.exchange).open(),
+        )
+        self._real.setToolTip("Put one request on the open workspace, and wait for its reply")
         self.entries: list[QAction | QMenu | None] = [
             *(self._step, self._back, self._play, self._end, self._reset, None),
-            *(self._faults, self._survey, None, self._show_setup, self._export),
+            *(self._faults, self._survey, self._real, None, self._show_setup, self._export),
         ]
 
     def _make_tools(self) -> QWidget:
@@ -140,6 +147,7 @@ class TesterPage(QFrame):
         side = column(heading, queues, call, margins=(12, 8, 12, 12))
         side.setStretchFactor(queues, 2)
         side.setStretchFactor(call, 1)
+        self._story.line.addWidget(button_for(theme, self._real, "send-outline"))
         self._story.line.addWidget(
             icon_button(
                 theme,

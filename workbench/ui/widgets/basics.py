@@ -1,14 +1,15 @@
 """Labels, buttons, actions and layouts, each made with its names and its look."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QMimeData, QPoint, QSize, Qt
+from PySide6.QtCore import QMimeData, QPoint, QSize, QStringListModel, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCompleter,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -89,6 +90,14 @@ class ElidedLabel(QLabel):
             painter.drawText(area, int(self.alignment()), shown)
 
 
+def suggest(edit: QLineEdit, texts: Sequence[str]) -> None:
+    """Offers completions as the user types. Any other text will still do."""
+    completer = edit.completer() or QCompleter(edit)
+    completer.setModel(QStringListModel(texts, completer))
+    completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+    edit.setCompleter(completer)
+
+
 def line_edit(name: str, spoken: str, placeholder: str = "", *, code: bool = False) -> QLineEdit:
     edit = named(QLineEdit(placeholderText=placeholder), name, spoken)
     return styled(edit, role="code" if code else "")
@@ -122,6 +131,7 @@ def icon_button(
 ) -> QToolButton:
     made = named(QToolButton(), name, spoken)
     made.setToolTip(tooltip(spoken))
+    made.setMinimumSize(18, 18)  # A layout that is still growing would crush its icon.
     theme.decorate(made, icon)
     made.clicked.connect(lambda: on_click())
     return made

@@ -1,6 +1,16 @@
 """From Pygments' tokens to the theme's colours."""
 
-from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Token
+from pygments.token import (
+    Comment,
+    Generic,
+    Keyword,
+    Name,
+    Number,
+    Operator,
+    Punctuation,
+    String,
+    Token,
+)
 from PySide6.QtGui import QFont, QTextCharFormat
 
 from workbench.formats.tokens import Sender, TokenType
@@ -23,6 +33,7 @@ _STYLES: dict[TokenType, tuple[str, str, bool]] = {
     Comment: ("muted", "", False),
     Punctuation: ("line", "", False),
     Operator.Word: ("accent", "", True),
+    Generic.Error: ("bad", "", False),
     Sender: ("text", "warning_soft", False),
     Folded: ("muted", "neutral_soft", False),
 }

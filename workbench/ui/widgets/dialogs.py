@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QPlainTextEdit, QWidget
 
+from workbench.model.errors import WorkbenchError
 from workbench.ui.notices import Question
 from workbench.ui.theme import Theme
 from workbench.ui.widgets.basics import STRETCH, button, column, label, named, row
@@ -100,3 +101,10 @@ def _file_dialog(
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.accepted.connect(lambda: on_chosen([Path(name) for name in dialog.selectedFiles()]))
     return dialog
+
+
+def save_file(path: Path, data: bytes) -> None:
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise WorkbenchError(f"{path} cannot be written: {error.strerror}.") from None

@@ -62,9 +62,19 @@ class ComboBox(QComboBox):
         event.ignore()
 
 
-class Field(QWidget):
+class Editor(QWidget):
+    """A widget that edits one plain value, for `Fields.custom`."""
+
     edited = Signal()
 
+    def read(self) -> Any:
+        raise NotImplementedError
+
+    def write(self, value: Any) -> None:
+        raise NotImplementedError
+
+
+class Field(Editor):
     def __init__(
         self, theme: Theme, key: str, caption: str, editor: QWidget, hint: str = ""
     ) -> None:
@@ -80,12 +90,6 @@ class Field(QWidget):
 
     def add_beside(self, widget: QWidget) -> None:
         self._line_up.addWidget(widget)
-
-    def read(self) -> Any:
-        raise NotImplementedError
-
-    def write(self, value: Any) -> None:
-        raise NotImplementedError
 
     def show_fault(self, text: str | None) -> None:
         self.fault.say(text)
@@ -122,6 +126,9 @@ class Fields:
         return _ChoiceField(
             self, key, caption, hint, options if callable(options) else lambda: options
         )
+
+    def custom(self, key: str, caption: str, editor: Editor, hint: str = "") -> Field:
+        return _CustomField(self.theme, key, caption, editor, hint)
 
     def name_of(self, key: str) -> str:
         return f"{self.form}_{key}"
@@ -208,3 +215,16 @@ class _ChoiceField(Field):
 
     def write(self, value: Any) -> None:
         self._box.offer(self._options(), value)
+
+
+class _CustomField(Field):
+    def __init__(self, theme: Theme, key: str, caption: str, editor: Editor, hint: str) -> None:
+        super().__init__(theme, key, caption, editor, hint)
+        self._inner = editor
+        editor.edited.connect(self.edited)
+
+    def read(self) -> Any:
+        return self._inner.read()
+
+    def write(self, value: Any) -> None:
+        self._inner.write(value)

@@ -8,10 +8,9 @@ from PySide6.QtGui import QImage, QImageWriter, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
-from workbench.model.errors import WorkbenchError
 from workbench.ui.notices import Notice
 from workbench.ui.session import Session
-from workbench.ui.widgets.dialogs import choose_new_file
+from workbench.ui.widgets.dialogs import choose_new_file, save_file
 
 Paint = Callable[[QPainter], None]
 
@@ -23,24 +22,17 @@ def ask_and_export(
     parent: QWidget, session: Session, suggested: str, export: Callable[[Path], None]
 ) -> None:
     def save(path: Path) -> None:
-        try:
-            export(path)
-        except WorkbenchError as error:
-            session.tell(Notice(str(error), "bad"))
-        else:
-            session.tell(Notice(f"Saved {path}."))
+        export(path)
+        session.tell(Notice(f"Saved {path}."))
 
     kinds = "PNG picture (*.png);;SVG drawing (*.svg)"
-    choose_new_file(parent, "Export as a picture", f"{suggested}.png", kinds, save)
+    choose_new_file(parent, "Export as a picture", f"{suggested}.png", kinds, session.guarded(save))
 
 
 def save_picture(path: Path, size: QSize, paint: Paint) -> None:
     buffer = QBuffer()
     (_write_svg if path.suffix.lower() == ".svg" else _write_png)(buffer, size, paint)
-    try:
-        path.write_bytes(buffer.data().data())
-    except OSError as error:
-        raise WorkbenchError(f"{path} cannot be written: {error.strerror}.") from None
+    save_file(path, bytes(buffer.data().data()))
 
 
 def _write_svg(buffer: QBuffer, size: QSize, paint: Paint) -> None:

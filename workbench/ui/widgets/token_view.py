@@ -16,6 +16,7 @@ from workbench.ui.widgets.colouring import Folded, TokenFormats
 _BATCH_TOKENS, _BATCH_CHARACTERS = 1_500, 12_000
 # Qt takes time that grows with the square of a line's length.
 _LONGEST_LINE = 2_000
+_LOGGED_TOKENS = 3_000
 _HANGING_INDENT = 28
 _FOLD_FROM, _FOLD_KEEPS = 400, 48
 _PIECES = re.compile(
@@ -45,6 +46,14 @@ class TokenView(QTextEdit):
         self._source = source
         self._start_again()
 
+    def append_tokens(self, lexemes: Iterable[Lexeme]) -> None:
+        """For a log. It keeps its latest part, and shows its end."""
+        kept = [*self._source(), *lexemes][-_LOGGED_TOKENS:]
+        self.show_tokens(lambda: kept)
+        while self._extend():
+            pass
+        self.moveCursor(QTextCursor.MoveOperation.End)
+
     def offset_at(self, cursor: QTextCursor) -> int | None:
         """Where in the source text the token under a cursor starts."""
         index = bisect_right(self._positions, cursor.position()) - 1
@@ -69,7 +78,8 @@ class TokenView(QTextEdit):
         if value >= bar.maximum() - bar.pageStep():
             self._extend()
 
-    def _extend(self) -> None:
+    def _extend(self) -> bool:
+        """False means that there was nothing more to show."""
         cursor = QTextCursor(self.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
         start = cursor.position()
@@ -81,6 +91,7 @@ class TokenView(QTextEdit):
             if count >= _BATCH_TOKENS or cursor.position() - start >= _BATCH_CHARACTERS:
                 break
         cursor.endEditBlock()
+        return cursor.position() > start
 
 
 def _fit_to_show(lexemes: Iterable[Lexeme]) -> Iterator[Lexeme]:

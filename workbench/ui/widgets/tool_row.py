@@ -1,5 +1,7 @@
 """A row of buttons that drop their words, last first, when there is no room for them."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QEvent, QSize
 from PySide6.QtWidgets import QPushButton, QWidget
 
@@ -9,11 +11,11 @@ _SPACING = 6
 
 
 class ToolRow(QWidget):
-    def __init__(self, *parts: QWidget) -> None:
+    def __init__(self, *parts: QWidget, trailing: Sequence[QWidget] = ()) -> None:
         super().__init__()
-        self._parts = parts
-        self._buttons = [part for part in parts if isinstance(part, QPushButton)]
-        self.setLayout(row(*parts, STRETCH, spacing=_SPACING))
+        self._parts = [*parts, *trailing]
+        self._buttons = [part for part in self._parts if isinstance(part, QPushButton)]
+        self.setLayout(row(*parts, STRETCH, *trailing, spacing=_SPACING))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
@@ -29,7 +31,9 @@ class ToolRow(QWidget):
             each: each.fontMetrics().horizontalAdvance(f" {each.accessibleName()}")
             for each in self._buttons
         }
-        needed = sum(part.sizeHint().width() + _SPACING for part in self._parts)
+        needed = sum(
+            part.sizeHint().width() + _SPACING for part in self._parts if not part.isHidden()
+        )
         needed += sum(width for each, width in words.items() if not each.text())
         for each in reversed(self._buttons):
             is_bare = needed > self.width()

@@ -1,0 +1,183 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.samples import refused
+from workbench import QueueManager, SetWatermark
+from workbench.formats.scripts import read_script
+from workbench.model.devices import Queue
+from workbench.mqsc.script import export_script
+
+DUMP = """\ufeff*******************************************\r
+* Script generated on 2031-04-05\r
+DEFINE QLOCAL('SYSTEM.DEFAULT.LOCAL.QUEUE') +\r
+   MAXDEPTH(5000) +\r
+   REPLACE\r
+DEFINE QLOCAL('Orders.in') +\r
+*  ALTDATE(2031-04-05) +\r
+   BOQNAME(' ') +\r
+\r
+*  CURDEPTH(0) +\r
+   DEFPSIST(YES) +\r
+   NOTRIGGER +\r
+   DESCR('Ward''s; ord+\r
+      ers') +\r
+   MAXDEPTH(999999999) +\r
+   REPLACE\r
+SET AUTHREC +\r
+   PROFILE('Orders.**') +\r
+   GROUP('clerks') +\r
+   OBJTYPE(QUEUE) +\r
+   AUTHADD(BROWSE,INQ,PUT)\r
+"""
+
+
+def device(qm, name):
+    return qm._workspace.definitions.device(name)
+
+
+def statuses(qm, script):
+    return [(result.line, result.status) for result in qm.mqsc(script)]
+
+
+def test_a_dump_is_read_and_what_is_not_modelled_is_reported_with_its_line(qm):
+    system, orders, record = qm.mqsc(DUMP)
+    assert [(each.line, each.status) for each in (system, orders, record)] == [
+        (3, "skipped"),
+        (6, "ok"),
+        (17, "ok"),
+    ]
+    assert orders.skipped == (("NOTRIGGER", 12),)
+    queue = device(qm, "Orders.in")
+    assert (queue.description, queue.persistent, queue.max_depth) == ("Ward's; orders", True, None)
+    qm.define_user("ida", groups=["clerks"])
+    qm.connect("ida").put("Orders.in", "x")
+    with refused(2035):
+        qm.connect("ida").get("Orders.in")
+
+
+def test_synonyms_case_semicolons_and_both_continuations(qm):
+    script = (
+        "def ql (one), maxdepth( 7 ); def qa(two) targq(one);\nDEF QL(TH-\nREE) +;\nend\nDEF "
+        "QL(LATE)"
+    )
+    assert statuses(qm, script) == [(1, "ok"), (1, "ok"), (2, "ok")]
+    assert (device(qm, "ONE").max_depth, device(qm, "TWO").target, qm.depth("THREE")) == (
+        7,
+        "ONE",
+        0,
+    )
+
+
+def test_a_queue_takes_ibms_defaults_or_those_of_like(qm):
+    qm.mqsc(
+        "DEF QL(A) LIKE(SYSTEM.DEFAULT.LOCAL.QUEUE) BOTHRESH(3)\nDEF QL(B) LIKE(A) DEFPSIST(YES)"
+    )
+    one, other = device(qm, "A"), device(qm, "B")
+    assert (one.persistent, one.max_depth, one.max_message_size) == (False, 5000, 4194304)
+    assert (other.persistent, other.backout_threshold) == (True, 3)
+
+
+def test_replace_keeps_messages_and_the_watermark_but_not_the_attributes(qm):
+    qm.alter("Q", backout_threshold=9, watermark=SetWatermark("T"))
+    qm.connect().put("Q", "kept")
+    assert statuses(qm, "DEF QL(Q)\nDEF QA(Q) TARGET(X) REPLACE\nDEF QL(Q) REPLACE") == [
+        (1, "failed"),
+        (2, "failed"),
+        (3, "ok"),
+    ]
+    assert (qm.depth("Q"), device(qm, "Q").backout_threshold, device(qm, "Q").watermark.tag) == (
+        1,
+        0,
+        "T",
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "saying"),
+    [
+        ("DEFIN QL(A)", "Did you mean DEFINE?"),
+        ("DEFINE QLOCL(A)", "Did you mean QLOCAL?"),
+        ("DEF QL(A) +\nMAXDEPHT(1)", "Did you mean MAXDEPTH? (line 2)"),
+        ("DEF QL(A) +\nDEFPRTY(12)", "DEFPRTY: The most is 9. (line 2)"),
+        ("DEF QL(A) MAXDEPTH(lots)", "takes a whole number"),
+        ("DEF QL(A) PUT(ENABLED) PUT(DISABLED)", "twice"),
+        ("DEF QA(A) TARGET(X) TARGQ(Y)", "twice"),
+        ("DEF QA(A) TARGET(X) MAXDEPTH(1)", "has no MAXDEPTH"),
+        ("DEF QL(A) DESCR('open)", "not closed"),
+        ("DEF QL('a b')", "cannot contain a space"),
+        ("DEF QL", "needs one name"),
+        ("DEF QL(A) LIKE(NONE)", "2085"),
+        ("ALTER QL('q') MAXDEPTH(1)", "Did you mean Q?"),
+        ("SET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) GROUP(G) AUTHADD(PUTT)", "Did you mean PUT?"),
+    ],
+)
+def test_a_bad_command_fails_with_its_cause_and_the_rest_run(qm, command, saying):
+    bad, good = qm.mqsc(f"{command}\nDEF QL(AFTER)")
+    assert (bad.line, bad.status, good.status) == (1, "failed", "ok")
+    assert saying in bad.text
+    assert list(qm._workspace.definitions.by_name) == ["Q", "AFTER"]
+
+
+def test_display_clear_and_delete(qm):
+    app = qm.connect()
+    app.put("Q", "one")
+    [shown] = qm.mqsc("DEF QL(QUIET); DIS Q(Q*) WHERE(CURDEPTH GT 0) CURDEPTH")[1:]
+    assert shown.text.split() == ["QUEUE(Q)", "TYPE(QLOCAL)", "CURDEPTH(1)"]
+    assert "2055" in qm.mqsc("DELETE QL(Q)")[0].text
+    app.get("Q", syncpoint=True)
+    assert statuses(qm, "CLEAR QL(Q)\nDELETE QL(Q) PURGE") == [(1, "failed"), (2, "failed")]
+    app.backout()
+    assert statuses(qm, "CLEAR QL(Q)\nDELETE QL(Q)\nDIS QL(Q)") == [
+        (1, "ok"),
+        (2, "ok"),
+        (3, "failed"),
+    ]
+
+
+def test_authority_records_add_remove_display_and_delete(qm):
+    record = "AUTHREC PROFILE('Q') OBJTYPE(QUEUE) PRINCIPAL('app')"
+    results = qm.mqsc(
+        f"SET {record} AUTHADD(ALLMQI)\nSET {record} AUTHRMV(GET)\nDIS {record}\nDELETE "
+        f"{record}\nDIS AUTHREC"
+    )
+    assert "AUTHLIST(PUT,BROWSE)" in results[2].text
+    assert results[4].text == "No authority record matches."
+
+
+def test_an_exported_script_imports_to_the_same_queues(qm, tmp_path):
+    qm.mqsc(DUMP + "DEF QA('it''s'); DEF QA('to/q%') TARGET(Q) GET(DISABLED); ALTER QMGR DEADQ(Q)")
+    qm.alter(
+        "Q", watermark=SetWatermark("T'1"), history=5, description="') +\nDELETE QL(Q); " + "é" * 70
+    )
+    with QueueManager.open(tmp_path / "copy.qwb") as copy:
+        results = copy.mqsc(export_script(qm._workspace.definitions))
+        assert {result.status for result in results} == {"ok"}
+        assert copy._workspace.definitions == qm._workspace.definitions
+
+
+def test_every_public_script_yields_its_queues(corpus, expected_rows, tmp_path):
+    for row in expected_rows("mqsc/expected.tsv"):
+        with QueueManager.open(tmp_path / f"{row['file']}.qwb") as qm:
+            results = qm.mqsc(read_script(corpus / "mqsc" / row["file"]))
+            assert [each.name for each in qm._workspace.definitions.all(Queue)] == row[
+                "local_queues"
+            ].split()
+        assert [
+            each.text for each in results if each.status == "failed" and "2085" not in each.text
+        ] == []
+
+
+WORDS = (
+    "DEF ALTER DIS DELETE SET QL QA QMGR AUTHREC (A) ('') (*) ( ) ' + - ; \n * , LIKE TARGET "
+    "WHERE DESCR MAXDEPTH PROFILE OBJTYPE(QUEUE) GROUP AUTHADD (1) é"
+)
+
+
+def test_no_script_crashes_the_interpreter(qm):
+    @settings(max_examples=300)
+    @given(st.lists(st.sampled_from(WORDS.split(" ")), max_size=12).map(" ".join))
+    def check(script):
+        assert all(result.text and result.line for result in qm.mqsc(script))
+
+    check()

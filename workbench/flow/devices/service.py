@@ -1,0 +1,114 @@
+"""A service gets a request and puts its reply in one unit of work, and follows the poison rule."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+
+from workbench.engine.catalog import find_base
+from workbench.engine.core import Engine
+from workbench.engine.draft import Draft
+from workbench.engine.unit import Caller, rejected
+from workbench.flow.faults import MessageFaultError, ObstacleError
+from workbench.flow.trip import Behaviour, Trip
+from workbench.formats.encoding import UTF_8
+from workbench.formats.hl7.ack import acknowledgement
+from workbench.formats.registry import as_sent, describe, field_values
+from workbench.model.conditions import read_subject
+from workbench.model.devices import Queue, Service
+from workbench.model.journey import Happening
+from workbench.model.message import MOST_HOPS, Message, MessageType, short_id
+from workbench.model.poison import poison_error, poison_refuges
+from workbench.model.reasons import MQError, Reason
+
+_PLACEHOLDER = re.compile(r"\$\{([^{}]+)\}")
+_FAULTS_OF_THE_SURROUNDINGS = (Reason.Q_FULL, Reason.PUT_INHIBITED, Reason.Q_MGR_STOPPING)
+
+
+class ServiceBehaviour(Behaviour[Service]):
+    definition = Service
+
+    def has_work(self, device: Service, engine: Engine) -> bool:
+        """With no such queue it tries anyway, so that the device can say why it waits."""
+        queue = engine.definitions.base_queue(device.input_queue)
+        return queue is None or engine.counts(queue.name).queued > 0
+
+    def move(self, device: Service, trip: Trip) -> bool:
+        trip.unit.caller = Caller(device.user, device.name)
+        examined = trip.engine.take_next(trip.unit, device.input_queue)
+        if examined is None or examined.fault:
+            return examined is not None
+        request, queue = (
+            examined.message,
+            find_base(trip.engine.definitions, examined.message.queue),
+        )
+        if queue.is_poison(request):
+            _set_aside(request, queue, trip)
+            return True
+        try:
+            _serve(device, request, trip)
+        except MessageFaultError as fault:
+            trip.engine.back_out(trip.unit, why=f"{device.name} failed: {fault}")
+            if not queue.backout_threshold:
+                raise ObstacleError(
+                    f"A request keeps failing, and {queue.name}'s backout threshold is 0, so it "
+                    f"is retried for ever. It fails because {fault}"
+                ) from None
+        return True
+
+
+def _serve(service: Service, request: Message, trip: Trip) -> None:
+    if service.fails_when and service.fails_when.holds(request, field_values):
+        raise MessageFaultError(f"its {service.fails_when}.")
+    outcome = "it has no reply-to queue, so no reply was sent"
+    if request.reply_to:
+        try:
+            trip.engine.put(
+                trip.unit, request.reply_to, _reply(service, request, trip.engine.clock())
+            )
+        except MQError as error:
+            if error.reason in _FAULTS_OF_THE_SURROUNDINGS:
+                raise
+            raise MessageFaultError(f"its reply was refused. {error}") from error
+        outcome = f"the reply went to {request.reply_to}"
+    trip.engine.note(trip.unit, request.message_id, Happening.DELIVERED, service.name, outcome)
+    trip.count(service)
+
+
+def _reply(service: Service, request: Message, now: float) -> Draft:
+    body, encoding = request.body, request.encoding
+    if service.reply == "ack":
+        if request.format != "hl7":
+            raise MessageFaultError("it is not HL7, so no ACK can answer it.")
+        text = acknowledgement(
+            request.text, request.message_id[-8:].hex().upper(), datetime.fromtimestamp(now)
+        )
+        body = text.encode(encoding, errors="replace")
+    elif service.reply == "template":
+        text = _PLACEHOLDER.sub(
+            lambda found: read_subject(request, found[1].strip(), field_values)[0], service.template
+        )
+        body, encoding = as_sent(text).encode(errors="replace"), UTF_8
+    content = describe(body, encoding)
+    is_passed_on = service.correlation == "correlation-id"
+    return Draft(
+        body=body,
+        # Like any message that travels on, it carries the request's watermark.
+        content=replace(content, sending_facility=request.sending_facility),
+        message_type=MessageType.REPLY,
+        correlation_id=request.correlation_id if is_passed_on else request.message_id,
+        priority=request.priority,
+        persistent=request.persistent,
+        hops=request.hops + 1,
+        note=f"the reply to {short_id(request.message_id)}",
+    )
+
+
+def _set_aside(request: Message, queue: Queue, trip: Trip) -> None:
+    for refuge in poison_refuges(trip.definitions, queue) if request.hops < MOST_HOPS else []:
+        with suppress(MQError):
+            trip.engine.put(
+                trip.unit, refuge.queue, Draft.set_aside(request, refuge.dead_letter_reason)
+            )
+            return
+    trip.engine.settle(trip.unit, request, rejected(poison_error(request)))

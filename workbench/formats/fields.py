@@ -1,0 +1,57 @@
+"""A message's fields as a tree, whatever its format."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+DEEPEST = 200
+
+
+class TooDeepError(Exception):
+    """A document nests further than `DEEPEST`, so it is shown as raw text."""
+
+
+@dataclass(slots=True)
+class Field:
+    """Spans `start` to `end` of the message's text. Its parts are worked out when asked for."""
+
+    path: str
+    value: str
+    start: int
+    end: int
+    parts: Callable[[], Sequence["Field"]] = tuple
+    is_valued: bool = True  # False if it only groups its parts.
+
+
+def field_at(fields: Sequence[Field], offset: int) -> Field | None:
+    """The innermost one that covers a place in the text."""
+    found = None
+    while inner := next((each for each in fields if each.start <= offset < each.end), None):
+        found, fields = inner, inner.parts()
+    return found
+
+
+def walk(fields: Iterable[Field]) -> Iterator[Field]:
+    for field in fields:
+        yield field
+        yield from walk(field.parts())
+
+
+def leaves(fields: Iterable[Field]) -> Iterator[Field]:
+    return (field for field in walk(fields) if field.is_valued)
+
+
+def ending_in(fields: Iterable[Field], path: str, separator: str) -> list[str]:
+    """The values whose path ends in `path`. Where that gives no index, any index will do."""
+    steps = [
+        re.escape(step) + ("" if step.endswith("]") else r"(?:\[\d+\])*")
+        for step in path.strip(separator).split(separator)
+    ]
+    between = re.escape(separator)
+    start = (
+        f"^{between}"
+        if path.startswith(separator) and not path.startswith(separator * 2)
+        else f"(?:^|{between})"
+    )
+    pattern = re.compile(start + between.join(steps) + "$")
+    return [field.value for field in walk(fields) if pattern.search(field.path) and field.is_valued]

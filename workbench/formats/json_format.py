@@ -1,0 +1,95 @@
+"""JSON. Viewing works on the text as written, so 1.10 stays 1.10 and no repeated key is lost."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from pygments.lexer import Lexer
+from pygments.token import Name, Number, Punctuation, String, Text, Whitespace
+
+from workbench.formats.base import Format
+from workbench.formats.fields import DEEPEST, Field, ending_in
+from workbench.formats.tokens import Lexeme
+from workbench.model.wording import storable
+
+_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\]\[{"]|(?:-?[\d.]+|true|false|null)\s*[,\]]))')
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_PIECES = re.compile(
+    rf"(?P<empty>\{{\s*+\}}|\[\s*+\])|(?P<open>[{{\[])|(?P<close>[}}\]])|(?P<comma>,)|(?P<colon>:)"
+    rf'|(?P<string>{_STRING})(?P<key>(?=\s*+:))?|(?P<word>[^\s{{}}\[\],:"]+)',
+    re.DOTALL,
+)
+_TOKENS = {"key": Name.Tag, "string": String, "word": Number}
+
+
+class Json(Format):
+    name, title = "json", "JSON"
+
+    def recognises(self, head: bytes) -> bool:
+        return bool(_START.match(head))
+
+    def fields(self, text: str) -> Sequence[Field]:
+        top: list[Field] = []
+        # Each open object or array, and the parts that it has so far.
+        stack: list[tuple[Field, list[Field]]] = []
+        key: re.Match[str] | None = None
+        for piece in _PIECES.finditer(text):
+            kind = piece.lastgroup
+            if kind == "key":
+                key = piece
+            elif kind == "close" and stack:
+                stack.pop()[0].end = piece.end()
+            elif kind not in ("comma", "colon", "close"):
+                parent, siblings = (stack[-1][0].path, stack[-1][1]) if stack else ("", top)
+                path = (
+                    f"{parent}.{_plain(key[0])}".removeprefix(".")
+                    if key
+                    else f"{parent}[{len(siblings)}]"
+                    if stack
+                    else ""
+                )
+                siblings.append(Field(path, _plain(piece[0]), (key or piece).start(), piece.end()))
+                key = None
+                if kind == "open":
+                    stack.append(_opened(siblings[-1], len(text)))
+            if len(stack) > DEEPEST:
+                return ()
+        return top[0].parts() if len(top) == 1 else top
+
+    def values(self, text: str, path: str) -> list[str]:
+        return ending_in(self.fields(text), path.removeprefix("$."), ".")
+
+    def lexer(self) -> Lexer:
+        return IndentingJsonLexer()
+
+
+def _opened(field: Field, end: int) -> tuple[Field, list[Field]]:
+    parts: list[Field] = []
+    field.value, field.end, field.parts, field.is_valued = "", end, parts.copy, False
+    return field, parts
+
+
+def _plain(written: str) -> str:
+    try:
+        return storable(json.loads(written, strict=False)) if written.startswith('"') else written
+    except ValueError:
+        return written
+
+
+class IndentingJsonLexer(Lexer):
+    name = "JSON, indented"
+
+    def get_tokens_unprocessed(self, text: str) -> Iterator[Lexeme]:
+        depth, last = 0, None
+        for piece in _PIECES.finditer(text):
+            kind, start = piece.lastgroup or "", piece.start()
+            if depth >= DEEPEST and kind == "open":
+                yield start, Text, text[start:]
+                return
+            depth = max(depth - (kind == "close"), 0)
+            if last in ("open", "comma") or kind == "close" or (last == "close" and not depth):
+                yield start, Whitespace, "\n" + "  " * depth
+            elif last and kind not in ("comma", "colon"):
+                yield start, Whitespace, " "
+            yield start, _TOKENS.get(kind, Punctuation), piece[0]
+            depth, last = depth + (kind == "open"), kind

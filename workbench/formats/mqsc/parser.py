@@ -1,0 +1,116 @@
+"""From a script to commands, each word with the line that it stands on."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+_QUOTED = r"'(?:[^']|'')*+'"
+_WORD = re.compile(
+    rf"[\s,]*+(?P<keyword>[^\s,()']++)(?:\s*+\((?P<value>(?:{_QUOTED}|[^()']++|\([^()']*+\))*+)\))?"
+)
+_ITEM = re.compile(rf"{_QUOTED}|[^\s,']+")
+_QUOTE_OR_END = re.compile("[';]")
+DIRECTIVE = "* workbench:"
+"""Starts a comment that carries, for the next command, the settings that MQSC has no word for."""
+
+
+class MqscSyntaxError(Exception):
+    def __init__(self, text: str, line: int) -> None:
+        super().__init__(text)
+        self.line = line
+
+
+@dataclass(frozen=True)
+class Word:
+    """`items` is what stands in its brackets: folded to upper case unless it is quoted."""
+
+    keyword: str
+    items: tuple[str, ...] | None
+    line: int
+
+
+@dataclass
+class Command:
+    text: str = ""
+    directive: str = ""
+    _starts: list[int] = field(default_factory=list)
+    _lines: list[int] = field(default_factory=list)
+
+    @property
+    def line(self) -> int:
+        return self._lines[0]
+
+    def extend(self, text: str, line: int) -> None:
+        if self._lines or text.strip():
+            self._starts.append(len(self.text))
+            self._lines.append(line)
+            self.text += text
+
+    def words(self) -> Iterator[Word]:
+        """Lazily, so that a command that is skipped need not be understood."""
+        text, reached = self.text.rstrip(" \t,"), 0
+        while reached < len(text):
+            found = _WORD.match(text, reached)
+            if found is None:
+                rest = text[reached:].lstrip(" \t,")
+                cause = (
+                    "A quote or a bracket is not closed"
+                    if rest[0] == "("
+                    else "This is not expected"
+                )
+                raise MqscSyntaxError(f"{cause}: {rest[:40]}", self._line_at(len(text) - len(rest)))
+            items = (
+                None if found["value"] is None else tuple(map(_item, _ITEM.findall(found["value"])))
+            )
+            yield Word(found["keyword"].upper(), items, self._line_at(found.start("keyword")))
+            reached = found.end()
+
+    def _line_at(self, offset: int) -> int:
+        return self._lines[bisect_right(self._starts, offset) - 1]
+
+
+def _item(written: str) -> str:
+    return written[1:-1].replace("''", "'") if written.startswith("'") else written.upper()
+
+
+def commands(script: str) -> Iterator[Command]:
+    command, continued_by, is_in_quotes = Command(), "", False
+    for number, line in enumerate(
+        re.split(r"\r\n?|\n", script.lstrip("\ufeff").rstrip("\x1a")), start=1
+    ):
+        if line.startswith(DIRECTIVE):
+            command.directive = line.removeprefix(DIRECTIVE)
+        # IBM wants a comment's star in column 1. An indented one can mean nothing else here.
+        if (
+            not line.strip()
+            or line.startswith("*")
+            or (not continued_by and line.lstrip()[0] == "*")
+        ):
+            continue
+        line = line.rstrip() if continued_by == "-" else line.strip()
+        finished, last, is_in_quotes = _statements(line, is_in_quotes=is_in_quotes)
+        for text in finished:
+            command.extend(text.rstrip().removesuffix("+"), number)
+            yield from [command] if command.text.strip() else []
+            command = Command()
+        continued_by = last[-1] if last.endswith(("+", "-")) else ""
+        command.extend(last.removesuffix(continued_by), number)
+        if not continued_by:
+            yield from [command] if command.text.strip() else []
+            command, is_in_quotes = Command(), False
+    if command.text.strip():
+        yield command
+
+
+def _statements(line: str, *, is_in_quotes: bool) -> tuple[list[str], str, bool]:
+    """What semicolons end, what follows the last of them, and whether a quote is left open."""
+    finished, start = [], 0
+    for found in _QUOTE_OR_END.finditer(line):
+        if found[0] == "'":
+            is_in_quotes = not is_in_quotes
+        elif not is_in_quotes:
+            finished.append(line[start : found.start()])
+            start = found.end()
+    rest = line[start:]
+    return finished, "" if finished and rest.lstrip().startswith("*") else rest, is_in_quotes

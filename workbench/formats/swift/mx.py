@@ -1,0 +1,73 @@
+"""ISO 20022, with or without an envelope and a business application header."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from xml.etree.ElementTree import ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
+
+from workbench.formats.xml_format import Xml
+from workbench.model.message import Content
+
+_NAMESPACE = r"urn:(?:iso:std:iso:20022:tech|swift):xsd:([a-z]{4}\.\d{3}\.\d{3}\.\d{2})"
+_DECLARATION = re.compile(r"\A[\s\ufeff]*(?:<\?xml[^>]*>)?|<!DOCTYPE[^>\[]*>")
+# The header, and the document's own id, come first.
+_HEADER_REACH = 256 * 1024
+_ADDRESSES = ("BICFI", "AnyBIC", "BIC", "BICOrBEI")
+
+
+class Mx(Xml):
+    name, title = "mx", "ISO 20022"
+
+    def recognises(self, head: bytes) -> bool:
+        return super().recognises(head) and bool(
+            re.search(rb"""xmlns[\w:.-]*\s*=\s*["']""" + _NAMESPACE.encode(), head)
+        )
+
+    def describe(self, body: bytes, known_encoding: str | None) -> Content:
+        content = super().describe(body, known_encoding)
+        senders: list[tuple[bool, str]] = []
+        kind = declared_kind = reference = document_id = ""
+        for namespace, path, value in _elements(
+            body[:_HEADER_REACH].decode(content.encoding, errors="replace")
+        ):
+            if "Document" in path:
+                kind = kind or "".join(re.findall(_NAMESPACE, namespace))
+                document_id = document_id or (value if "MsgId" in path[-2:] else "")
+            elif value and "AppHdr" in path:
+                if (
+                    {"Fr", "From"}.intersection(path)
+                    and "Rltd" not in path
+                    and path[-1] in (*_ADDRESSES, "Id", "MmbId", "Nm")
+                ):
+                    senders.append((path[-1] not in _ADDRESSES, value))
+                reference = reference or (value if path[-1] in ("BizMsgIdr", "MsgRef") else "")
+                declared_kind = declared_kind or (value if path[-1] == "MsgDefIdr" else "")
+        sender = min(senders, key=lambda each: each[0])[1] if senders else ""
+        return replace(
+            content,
+            sending_facility=sender,
+            type=kind or declared_kind,
+            control_id=reference or document_id,
+        )
+
+
+def _elements(text: str) -> Iterator[tuple[str, list[str], str]]:
+    """Each element as it closes, for as far as the text is sound.
+
+    A root of our own goes around it, since a header and its document often have none in common.
+    """
+    source = io.StringIO(f"<root>{_DECLARATION.sub('', text)}")
+    path: list[str] = []
+    with suppress(ParseError, DefusedXmlException):
+        for event, element in iterparse(source, events=("start", "end")):
+            namespace, _, name = element.tag.rpartition("}")
+            if event == "start":
+                path.append(name)
+            else:
+                yield namespace, path, (element.text or "").strip()
+                path.pop()

@@ -1,0 +1,132 @@
+"""XML. Viewing works on the text as written, so no entity is expanded and no value changes."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from pygments.lexer import Lexer
+from pygments.token import Comment, Name, String, Text, Whitespace
+
+from workbench.formats.base import Format
+from workbench.formats.encoding import choose_encoding, is_wide, text_codec
+from workbench.formats.fields import DEEPEST, Field, ending_in
+from workbench.formats.tokens import Lexeme
+from workbench.model.message import Content
+
+_START = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|[A-Za-z_][\w:.-]*[\s/>])")
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]{1,40})""")
+_PIECES = re.compile(
+    r"(?P<cdata><!\[CDATA\[.*?(?:\]\]>|\Z))"
+    r"|(?P<remark><!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|<![^\[>]*+(?:\[.*?(?:\]|\Z))?\s*>?)"
+    r"|(?P<close></[^<>]*+>)"
+    r"""|(?P<open><(?P<name>[^\s/<>]++)(?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+>)"""
+    r"|(?P<text><?[^<]*+)",
+    re.DOTALL,
+)
+_ATTRIBUTE = re.compile(r"""(?<=\s)([^\s=<>]++)(\s*=\s*)("[^"]*"|'[^']*')""")
+_BUILT_IN_ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|#\d{1,7}|#x[0-9A-Fa-f]{1,6});")
+
+
+class Xml(Format):
+    name, title = "xml", "XML"
+
+    def recognises(self, head: bytes) -> bool:
+        return bool(_START.match(head))
+
+    def describe(self, body: bytes, known_encoding: str | None) -> Content:
+        found = _DECLARED.match(body, 0, 200)
+        declared = text_codec(found[1].decode()) if found else None
+        encoding = choose_encoding(body, known_encoding, None if is_wide(declared) else declared)
+        return Content(format=self.name, encoding=encoding.name, encoding_assumed=encoding.assumed)
+
+    def fields(self, text: str) -> Sequence[Field]:
+        stack = [_Element("", 0)]
+        for piece in _PIECES.finditer(text):
+            if piece["open"]:
+                stack.append(stack[-1].opening(piece))
+            if len(stack) > DEEPEST + 1:
+                return ()
+            is_empty = piece["open"] and piece[0].endswith("/>")
+            if (piece["close"] or is_empty) and len(stack) > 1:
+                stack[-2].parts.append(stack.pop().closed(piece.end()))
+            elif piece["cdata"] or piece["text"]:
+                stack[-1].texts.append(piece[0][9:-3] if piece["cdata"] else _unescaped(piece[0]))
+        while len(stack) > 1:
+            stack[-2].parts.append(stack.pop().closed(len(text)))
+        return stack[0].parts
+
+    def values(self, text: str, path: str) -> list[str]:
+        return ending_in(self.fields(text), path, "/")
+
+    def lexer(self) -> Lexer:
+        return IndentingXmlLexer()
+
+
+@dataclass
+class _Element:
+    path: str
+    start: int
+    parts: list[Field] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    children: Counter[str] = field(default_factory=Counter)
+
+    def opening(self, tag: re.Match[str]) -> "_Element":
+        name = tag["name"].rpartition(":")[2]
+        self.children[name] += 1
+        index = f"[{self.children[name]}]" if self.children[name] > 1 else ""
+        child = _Element(f"{self.path}/{name}{index}", tag.start())
+        for each in _ATTRIBUTE.finditer(tag.string, *tag.span()):
+            child.parts.append(
+                Field(f"{child.path}/@{each[1]}", _unescaped(each[3][1:-1]), *each.span())
+            )
+        return child
+
+    def closed(self, end: int) -> Field:
+        value = "".join(self.texts)
+        is_valued = not self.children or bool(value.strip())
+        return Field(
+            self.path, value if is_valued else "", self.start, end, self.parts.copy, is_valued
+        )
+
+
+def _unescaped(text: str) -> str:
+    return _BUILT_IN_ENTITY.sub(lambda found: html.unescape(found[0]), text)
+
+
+class IndentingXmlLexer(Lexer):
+    """Changes only the white space between two tags, and never that which is a whole value."""
+
+    name = "XML, indented"
+
+    def get_tokens_unprocessed(self, text: str) -> Iterator[Lexeme]:
+        depth, last, gap = 0, "", None
+        for piece in _PIECES.finditer(text):
+            kind = "empty" if piece["open"] and piece[0].endswith("/>") else piece.lastgroup or ""
+            if kind == "text" and not piece[0].strip():
+                gap = piece
+                continue
+            if depth >= DEEPEST and kind == "open":
+                yield piece.start(), Text, text[piece.start() :]
+                return
+            depth = max(depth - (kind == "close"), 0)
+            is_value = (last, kind) == ("open", "close") or {last, kind} & {"text", "cdata"}
+            if is_value and gap:
+                yield gap.start(), Text, gap[0]
+            elif last and not is_value:
+                yield piece.start(), Whitespace, "\n" + "  " * depth
+            yield from _coloured(piece)
+            depth, last, gap = depth + (kind == "open"), kind, None
+
+
+def _coloured(piece: re.Match[str]) -> Iterator[Lexeme]:
+    text, reached = piece.string, piece.start()
+    if piece["open"]:
+        for attribute in _ATTRIBUTE.finditer(text, *piece.span()):
+            yield reached, Name.Tag, text[reached : attribute.start()]
+            yield attribute.start(), Name.Attribute, attribute[1] + attribute[2]
+            yield attribute.start(3), String, attribute[3]
+            reached = attribute.end()
+    token = Name.Tag if piece["open"] or piece["close"] else Comment if piece["remark"] else Text
+    yield reached, token, text[reached : piece.end()]

@@ -1,0 +1,174 @@
+"""Organisational units against services. The table is read from the interface queues themselves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.model import layout
+from workbench.model.definitions import Definitions
+from workbench.model.devices import Alias, Device, Queue, Service
+from workbench.model.errors import DefinitionError, Problem
+from workbench.model.names import check_qualifier, check_queue_name, unused_name
+
+Cell = tuple[str, str]
+"""An organisational unit and a service."""
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    definitions: Definitions
+
+    def interface_queue(self, cell: Cell) -> str:
+        return ".".join((self.definitions.manager.instance, *cell))
+
+    def input_queue(self, flow: str) -> str:
+        return f"{self.definitions.manager.prefix}.{flow}"
+
+    @property
+    def targets(self) -> dict[Cell, str]:
+        """The input queue behind each interface queue."""
+        named = ((alias.name.split(".", 2), alias.target) for alias in self.definitions.all(Alias))
+        instance = self.definitions.manager.instance
+        return {
+            (parts[1], parts[2]): target
+            for parts, target in named
+            if len(parts) == 3 and all(parts) and parts[0] == instance
+        }
+
+    @property
+    def units(self) -> list[str]:
+        return sorted({*self.definitions.manager.units, *(unit for unit, _ in self.targets)})
+
+    @property
+    def services(self) -> list[str]:
+        return sorted(
+            {*self.definitions.manager.services, *(service for _, service in self.targets)}
+        )
+
+    @property
+    def implementations(self) -> dict[str, str]:
+        """Each input queue, and what to call it: its service device, if it has one."""
+        served = {each.input_queue: each.name for each in self.definitions.all(Service)}
+        names = [each.name for each in self.definitions.all(Queue)]
+        return {
+            name: served.get(name, name)
+            for name in names
+            if name in served or name.startswith(self.input_queue(""))
+        }
+
+    def refusal(self, cell: Cell) -> str | None:
+        """Why that cell's interface queue cannot be made."""
+        name = self.interface_queue(cell)
+        try:
+            check_queue_name(name)
+        except DefinitionError as error:
+            return str(error)
+        other = self.definitions.by_name.get(name)
+        return (
+            None if other is None or isinstance(other, Alias) else f"A {other.noun} has this name."
+        )
+
+    def adding_unit(self, unit: str) -> Definitions:
+        if check_qualifier(unit) in self.units:
+            raise DefinitionError(f"{unit} is already in the table.")
+        return self._listing(units=[*self.units, unit])
+
+    def adding_service(self, service: str) -> Definitions:
+        """With an input queue and a device to serve it, unless it has them."""
+        if check_qualifier(service) in self.services:
+            raise DefinitionError(f"{service} is already in the table.")
+        listing = Dispatch(self._listing(services=[*self.services, service]))
+        return (
+            listing.definitions
+            if self.input_queue(service) in self.implementations
+            else listing.adding_implementation(service)
+        )
+
+    def adding_implementation(self, flow: str) -> Definitions:
+        queue = Queue.of({"name": self.input_queue(check_qualifier(flow)), "backout_threshold": 3})
+        if queue.name in self.definitions.by_name:
+            raise DefinitionError(f"{queue.name} already exists.")
+        service = Service(
+            name=unused_name(Service.first_name, self.definitions.by_name, " "),
+            input_queue=queue.name,
+        )
+        with_queue = _placed(self.definitions, queue, like=next(iter(self.implementations), None))
+        return _placed(with_queue, service, like=queue.name, across=queue.size[0] + 60)
+
+    def removing(self, *, unit: str = "", service: str = "") -> Definitions:
+        """A row or a column, and its interface queues. Input queues and their messages stay."""
+        doomed = [
+            self.interface_queue(cell)
+            for cell in self.targets
+            if cell[0] == unit or cell[1] == service
+        ]
+        units, services = set(self.units) - {unit}, set(self.services) - {service}
+        return self._listing(units=sorted(units), services=sorted(services)).removing(doomed)
+
+    def serving(self, cell: Cell, target: str | None = None) -> Definitions:
+        """Makes the interface queue, or retargets it. By default it joins its service's others."""
+        name, targets = self.interface_queue(cell), self.targets
+        usual = [each for (_, service), each in targets.items() if service == cell[1]]
+        target = target or max(usual, key=usual.count, default=self.input_queue(cell[1]))
+        if cell in targets:
+            return self.definitions.altering(name, {"target": target})
+        alias = Alias.of({"name": name, "target": target, "get_enabled": False})
+        sibling = self.interface_queue(list(targets)[-1]) if targets else None
+        return _placed(
+            self.definitions,
+            alias,
+            like=sibling or target,
+            across=0 if sibling else -alias.size[0] - 60,
+        )
+
+    def withdrawing(self, cell: Cell) -> Definitions:
+        """Its row and column stay in the table, so that it can be ticked again."""
+        return self._listing(units=self.units, services=self.services).removing(
+            [self.interface_queue(cell)]
+        )
+
+    def _listing(self, **lists: list[str]) -> Definitions:
+        return self.definitions.but(manager=self.definitions.manager.but(**lists))
+
+
+def altering_manager(
+    definitions: Definitions, changes: Mapping[str, Any]
+) -> tuple[Definitions, dict[str, str]]:
+    """The new definitions, and the renames: queues and profiles follow the instance and prefix."""
+    old, new = definitions.manager, definitions.manager.but(**changes)
+    dispatch = Dispatch(definitions)
+    renames: dict[str, str] = {}
+    profiles = [grant.profile for grant in definitions.access.grants]
+    members = {
+        "instance": map(dispatch.interface_queue, dispatch.targets),
+        "prefix": dispatch.implementations,
+    }
+    result = definitions.but(manager=new)
+    for setting, names in members.items():
+        before, after = f"{getattr(old, setting)}.", f"{getattr(new, setting)}."
+        moved = {
+            name: after + name.removeprefix(before)
+            for name in (*names, *profiles)
+            if name.startswith(before)
+        }
+        if before != after:
+            try:
+                result = result.renaming(moved)
+            except DefinitionError as error:
+                text = f"A queue cannot follow. {error.problems[0].text}"
+                raise DefinitionError(text, [Problem((setting,), text)]) from None
+            renames |= {name: moved[name] for name in moved.keys() & definitions.by_name.keys()}
+    return result, renames
+
+
+def _placed(
+    definitions: Definitions, device: Device, like: str | None, across: int = 0
+) -> Definitions:
+    """Adds a device in the same system as another: beside it, or else in the next free row."""
+    neighbour = definitions.by_name.get(like or "")
+    if not (neighbour and neighbour.position):
+        return definitions.adding(device)
+    spot = layout.free_row(
+        definitions, (neighbour.position[0] + across, neighbour.position[1]), device.size
+    )
+    return definitions.adding(device.but(position=spot, system=neighbour.system))

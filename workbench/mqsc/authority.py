@@ -1,0 +1,112 @@
+"""SET, DELETE and DISPLAY AUTHREC, for queues."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from workbench.model.access import VERBS, AccessRules, Grant
+from workbench.model.definitions import Definitions
+from workbench.model.wording import counted, listed, suggestion
+from workbench.mqsc.desk import Desk
+from workbench.mqsc.request import CommandFailedError, NotModelledError, Request
+
+_MEANINGS = {"ALL": VERBS, "ALLMQI": VERBS, "NONE": (), **{verb.upper(): (verb,) for verb in VERBS}}
+_UNMODELLED = frozenset(
+    """
+    ALLADM ALTUSR CHG CLR CONNECT CRT CTRL CTRLX DLT DSP INQ PASSALL PASSID PUB RESUME SET
+    SETALL SETID SUB SYSTEM
+    """.split()
+)
+
+
+def set_record(desk: Desk, request: Request) -> str:
+    grants = _named_grants(desk, request)
+    added, removed = request.items("AUTHADD"), request.items("AUTHRMV")
+    if not (added or removed):
+        raise CommandFailedError("SET AUTHREC needs AUTHADD or AUTHRMV.")
+    to_add, to_remove = _verbs(added), _verbs(removed)
+
+    def changed(rules: AccessRules) -> AccessRules:
+        held = {each.key: each.verbs("oam") for each in rules.grants}
+        for grant in grants:
+            rules = rules.granting(
+                grant.but(access={*held.get(grant.key, ()), *to_add} - to_remove)
+            )
+        return rules.but(mode="oam")
+
+    turned_on = (
+        " Access rules are now on, in OAM mode." if desk.definitions.access.mode == "off" else ""
+    )
+    desk.change(lambda old: old.but(access=changed(old.access)))
+    ignored = sorted(_UNMODELLED.intersection(each.upper() for each in (*added, *removed)))
+    return f"Authority on {grants[0].profile} set.{turned_on}" + (
+        f" Not modelled: {listed(ignored)}." if ignored else ""
+    )
+
+
+def delete_record(desk: Desk, request: Request) -> str:
+    keys = {grant.key for grant in _named_grants(desk, request)}
+    doomed = [grant for grant in desk.definitions.access.grants if grant.key in keys]
+    if not doomed and request.value("IGNSTATE") != "YES":
+        raise CommandFailedError("There is no such authority record.")
+    for grant in doomed:
+        desk.change(partial(_revoking, grant))
+    return f"{counted(len(doomed), 'authority record')} deleted."
+
+
+def display_records(desk: Desk, request: Request) -> str:
+    rules = desk.definitions.access
+    wanted = request.value("PROFILE"), request.value("PRINCIPAL"), request.value("GROUP")
+    _require_queues(request.value("OBJTYPE") or "QUEUE")
+    request.flag("ALL")
+    lines = [
+        f"PROFILE({each.profile}) ENTITY({each.user or each.group}) "
+        f"ENTTYPE({'PRINCIPAL' if each.user else 'GROUP'}) OBJTYPE(QUEUE) "
+        f"AUTHLIST({authorities(each.verbs(rules.mode))})"
+        for each in rules.grants
+        if all(
+            asked in (None, given) for asked, given in zip(wanted[1:], each.key[1:], strict=True)
+        )
+        and (wanted[0] in (None, each.profile) or each in rules.covering(wanted[0] or ""))
+    ]
+    return "\n".join(lines) or "No authority record matches."
+
+
+def authorities(verbs: Iterable[str]) -> str:
+    return ",".join(verb.upper() for verb in verbs) or "NONE"
+
+
+def _revoking(grant: Grant, definitions: Definitions) -> Definitions:
+    return definitions.but(access=definitions.access.revoking(grant))
+
+
+def _require_queues(kind: str | None) -> None:
+    if kind is None:
+        raise CommandFailedError("An authority record needs OBJTYPE(QUEUE).")
+    if kind.upper() != "QUEUE":
+        raise NotModelledError(f"Authority over a {kind} is not modelled.")
+
+
+def _named_grants(desk: Desk, request: Request) -> list[Grant]:
+    _require_queues(request.value("OBJTYPE"))
+    profile = request.value("PROFILE")
+    if profile and profile.lower() == "@class":
+        raise NotModelledError("Authority to create queues is not modelled.")
+    if desk.definitions.access.mode == "racf":
+        raise NotModelledError("Access is in RACF mode, which authority records do not govern.")
+    holders = [{"user": each} for each in request.items("PRINCIPAL")] + [
+        {"group": each} for each in request.items("GROUP")
+    ]
+    if not (profile and holders):
+        raise CommandFailedError("An authority record needs a PROFILE, and a PRINCIPAL or a GROUP.")
+    return [Grant.of({"profile": profile, "access": (), **holder}) for holder in holders]
+
+
+def _verbs(words: Iterable[str]) -> set[str]:
+    verbs: set[str] = set()
+    for word in map(str.upper, words):
+        if word not in _MEANINGS and word not in _UNMODELLED:
+            raise CommandFailedError(
+                f"{word or 'Nothing'} is not an authority.{suggestion(word, _MEANINGS)}"
+            )
+        verbs.update(_MEANINGS.get(word, ()))
+    return verbs

@@ -1,0 +1,110 @@
+"""Runs a script, command by command. A bad one fails with its line, and the rest run."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from workbench.formats.mqsc.parser import Command, MqscSyntaxError, commands
+from workbench.model.errors import DefinitionError
+from workbench.model.wording import counted, suggestion
+from workbench.mqsc import authority, display, queues
+from workbench.mqsc.desk import Desk
+from workbench.mqsc.request import CommandFailedError, NotModelledError, Request
+from workbench.mqsc.vocabulary import KINDS, OTHER_OBJECTS, SYNONYMS, VERBS
+from workbench.workspace import Workspace
+
+Status = Literal["ok", "skipped", "failed"]
+
+_HANDLERS: dict[tuple[str, str], Callable[[Desk, Request], str]] = {
+    **{("DEFINE", kind): queues.define for kind in KINDS},
+    **{("ALTER", kind): queues.alter for kind in KINDS},
+    **{("DELETE", kind): queues.delete for kind in KINDS},
+    **{("DISPLAY", kind): display.display_queues for kind in (*KINDS, "QUEUE")},
+    ("CLEAR", "QLOCAL"): queues.clear,
+    ("ALTER", "QMGR"): queues.alter_manager,
+    ("DISPLAY", "QMGR"): display.display_manager,
+    ("SET", "AUTHREC"): authority.set_record,
+    ("DELETE", "AUTHREC"): authority.delete_record,
+    ("DISPLAY", "AUTHREC"): authority.display_records,
+}
+_OBJECTS = OTHER_OBJECTS | {kind for _, kind in _HANDLERS}
+_ENDINGS = ("END", "EXIT", "QUIT")
+
+
+@dataclass(frozen=True)
+class MqscResult:
+    """`line` is where the command starts. `skipped` has each unmodelled attribute and its line."""
+
+    line: int
+    status: Status
+    text: str
+    skipped: tuple[tuple[str, int], ...] = ()
+
+    def __str__(self) -> str:
+        text = f"\n{self.text}" if "\n" in self.text else f" {self.text}"
+        return f"Line {self.line}, {self.status}:{text}"
+
+
+def run_script(
+    workspace: Workspace, script: str, is_cancelled: Callable[[], bool] = lambda: False
+) -> list[MqscResult]:
+    workspace.engine.require_open()
+    desk, results = Desk(workspace), []
+    for command in commands(script):
+        if command.text.strip().upper() in _ENDINGS or is_cancelled():
+            break
+        results.append(_run(desk, command))
+    desk.save()
+    return results
+
+
+def summary(results: Iterable[MqscResult]) -> str:
+    numbers = Counter(result.status for result in results)
+    return (
+        f"{counted(numbers.total(), 'command')}: {numbers['ok']:,} done, "
+        f"{numbers['skipped']:,} skipped, {numbers['failed']:,} failed."
+    )
+
+
+def _run(desk: Desk, command: Command) -> MqscResult:
+    try:
+        handler, request = _understand(command)
+        try:
+            text = handler(desk, request)
+        except DefinitionError as error:
+            raise request.explain(error) from None
+    except NotModelledError as why:
+        return MqscResult(command.line, "skipped", str(why))
+    except (CommandFailedError, MqscSyntaxError) as error:
+        where = f" (line {error.line})" if error.line not in (None, command.line) else ""
+        return MqscResult(command.line, "failed", f"{error}{where}")
+    skipped = tuple((keyword, word.line) for keyword, word in request.left.items())
+    if skipped:
+        text += (
+            " Attributes skipped: "
+            + ", ".join(f"{keyword} (line {line})" for keyword, line in skipped)
+            + "."
+        )
+    return MqscResult(command.line, "ok", text, skipped)
+
+
+def _understand(command: Command) -> tuple[Callable[[Desk, Request], str], Request]:
+    words = command.words()
+    first = next(words, None)
+    verb = SYNONYMS.get(first.keyword, first.keyword) if first else command.text
+    if verb not in VERBS:
+        raise CommandFailedError(f"{verb[:40]} is not an MQSC command.{suggestion(verb, VERBS)}")
+    target = next(words, None)
+    if target is None:
+        raise CommandFailedError(f"{verb} needs a type of object, such as QLOCAL.")
+    kind = SYNONYMS.get(target.keyword, target.keyword)
+    if kind not in _OBJECTS:
+        raise CommandFailedError(
+            f"{kind[:40]} is not a type of object.{suggestion(kind, _OBJECTS)}"
+        )
+    if (verb, kind) not in _HANDLERS:
+        if kind in (*KINDS, "QUEUE") and verb in ("DEFINE", "ALTER", "DELETE", "CLEAR"):
+            raise CommandFailedError(f"{verb} does not apply to {kind}. Did you mean QLOCAL?")
+        raise NotModelledError(f"{verb} {kind} is not modelled.")
+    return _HANDLERS[verb, kind], Request(replace(target, keyword=kind), words, command.directive)

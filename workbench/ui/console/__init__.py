@@ -1,0 +1,1 @@
+"""The MQSC console, and the import and export of scripts."""

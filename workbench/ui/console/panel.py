@@ -1,0 +1,182 @@
+"""Runs typed or imported MQSC, and shows each command's result."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from pygments.token import Comment, Generic, Text
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QTextCursor
+
+from workbench.formats.mqsc.lexer import MqscLexer
+from workbench.formats.scripts import read_script
+from workbench.formats.tokens import Lexeme
+from workbench.model.wording import counted
+from workbench.mqsc.interpreter import MqscResult, run_script, summary
+from workbench.mqsc.script import export_script
+from workbench.ui.notices import Notice
+from workbench.ui.session import Session
+from workbench.ui.theme import Theme, Tone
+from workbench.ui.widgets.basics import action, button, button_for, column, row
+from workbench.ui.widgets.code_editor import CodeEditor
+from workbench.ui.widgets.dialogs import choose_files, choose_new_file, save_file
+from workbench.ui.widgets.drawer import Drawer
+from workbench.ui.widgets.token_view import TokenView
+
+_KINDS = "MQSC scripts (*.mqsc *.mqs *.txt);;All files (*)"
+_TOKENS = {"ok": Text, "skipped": Comment, "failed": Generic.Error}
+_WELCOME = "* Try DISPLAY QUEUE(*) CURDEPTH, or DEFINE QLOCAL(ORDERS) MAXDEPTH(100)\n"
+
+
+class _Prompt(CodeEditor):
+    """Enter runs what is typed, unless its line is continued. Up and Down bring back the past."""
+
+    entered = Signal(str)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme, "mqsc_input", "MQSC command", MqscLexer())
+        self.setPlaceholderText("An MQSC command. Enter runs it; Up brings back an earlier one.")
+        self._past = [""]
+        self._place = 0
+        self.blockCountChanged.connect(self._fit)
+        theme.changed.connect(self._fit)
+        self._fit()
+
+    def enter(self) -> None:
+        if text := self.toPlainText().strip():
+            self._past[-1:] = [text, ""]
+            self._place = len(self._past) - 1
+            self.clear()
+            self.entered.emit(text)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        line = self.textCursor().blockNumber()
+        is_continued = (
+            self.toPlainText().rstrip().endswith(("+", "-"))
+            or event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        )
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if is_continued:
+                self.insertPlainText("\n")
+            else:
+                self.enter()
+        elif event.key() == Qt.Key.Key_Up and line == 0:
+            self._recall(-1)
+        elif event.key() == Qt.Key.Key_Down and line == self.blockCount() - 1:
+            self._recall(1)
+        else:
+            super().keyPressEvent(event)
+
+    def _recall(self, steps: int) -> None:
+        if self._place == len(self._past) - 1:
+            self._past[-1] = self.toPlainText()
+        self._place = max(0, min(self._place + steps, len(self._past) - 1))
+        self.setPlainText(self._past[self._place])
+        self.moveCursor(QTextCursor.MoveOperation.End)
+
+    def _fit(self) -> None:
+        self.setFixedHeight(self._theme.scaled(22 + 15 * min(self.blockCount(), 5)))
+
+
+class ConsolePanel(Drawer):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.theme, "console", "MQSC")
+        self._session = session
+        theme = session.theme
+        self._log = TokenView(theme, "mqsc_output", "MQSC results")
+        self._log.show_tokens(lambda: [(0, Comment, _WELCOME)])
+        self._entered: list[str] = []
+        session.opened.connect(self._entered.clear)
+        self._prompt = _Prompt(theme)
+        self._prompt.entered.connect(self._run_typed)
+        self.entries = [
+            action(
+                self,
+                "import_mqsc",
+                "&Import MQSC…",
+                lambda: choose_files(self, "Import MQSC", self.import_files, _KINDS),
+            ),
+            action(self, "export_mqsc", "E&xport MQSC…", self._choose_export),
+        ]
+        prompt = row(self._prompt, button(theme, "mqsc_run", "Run", self._prompt.enter))
+        tools = (
+            button_for(theme, self.entries[0], "import", "Import…"),
+            button_for(theme, self.entries[1], "export", "Export…"),
+        )
+        self.lay_out(column(self._log, prompt, margins=(8, 0, 8, 8), spacing=2), *tools)
+        self.setFocusProxy(self._prompt)
+
+    def import_files(self, paths: Sequence[Path]) -> None:
+        session, workspace = self._session, self._session.workspace
+        known = set(session.definitions.by_name)
+
+        def work(is_cancelled: Callable[[], bool]) -> Iterator[tuple[Path, list[MqscResult]]]:
+            for path in paths:
+                yield path, run_script(workspace, read_script(path), is_cancelled)
+
+        def report(done: tuple[Path, list[MqscResult]]) -> None:
+            path, results = done
+            self._log.append_tokens(
+                [(0, Comment, f"* {path.name}\n"), *_told(results, numbered=True)]
+            )
+            session.catch_up()
+            added = counted(len(session.definitions.by_name.keys() - known), "queue")
+            left_out = sorted(
+                (each for each in results if each.status != "ok" or each.skipped),
+                key=lambda each: each.status != "failed",
+            )
+            tone: Tone = (
+                "bad"
+                if left_out and left_out[0].status == "failed"
+                else "warning"
+                if left_out
+                else "good"
+            )
+            session.tell(
+                Notice(
+                    f"{path.name} added {added}. {summary(results)}", tone, list(map(str, left_out))
+                )
+            )
+
+        session.start(work, report, lambda: "Running MQSC…")
+
+    def _run_typed(self, script: str) -> None:
+        """One at a time, in the order in which they were entered."""
+        self._entered.append(script)
+        if len(self._entered) == 1:
+            self._run_next()
+
+    def _run_next(self) -> None:
+        workspace, script = self._session.workspace, self._entered[0]
+        self._log.append_tokens(MqscLexer().get_tokens_unprocessed(f"{script}\n"))
+        task = self._session.start(
+            lambda is_cancelled: [run_script(workspace, script, is_cancelled)],
+            lambda results: self._log.append_tokens(_told(results, numbered=len(results) > 1)),
+            lambda: "Running MQSC…",
+        )
+        task.finished.connect(self._finish)
+
+    def _finish(self) -> None:
+        del self._entered[0]
+        if self._entered:
+            self._run_next()
+
+    def _choose_export(self) -> None:
+        def export(path: Path) -> None:
+            save_file(path, export_script(self._session.definitions).encode())
+            self._session.tell(Notice(f"Saved {path}."))
+
+        name = f"{self._session.workspace.path.stem}.mqsc"
+        choose_new_file(
+            self, "Export MQSC", name, "MQSC scripts (*.mqsc)", self._session.guarded(export)
+        )
+
+
+def _told(results: Sequence[MqscResult], *, numbered: bool) -> Iterator[Lexeme]:
+    for result in results:
+        plain = (
+            result.text if result.status == "ok" else f"{result.status.capitalize()}: {result.text}"
+        )
+        for line in (str(result) if numbered else plain).split("\n"):
+            yield 0, _TOKENS[result.status], f"   {line}\n"
+    if numbered:
+        yield 0, Text, f"   {summary(results)}\n"

@@ -1,0 +1,1 @@
+"""The dispatch table: which service each organisational unit reaches."""

@@ -1,0 +1,172 @@
+"""Organisational units down, services across. Each cell is an interface queue."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QWidget
+
+from workbench.model.definitions import Definitions
+from workbench.model.dispatch import Cell, Dispatch
+from workbench.ui.selection import Selection
+from workbench.ui.session import Session
+from workbench.ui.widgets.basics import (
+    STRETCH,
+    button,
+    column,
+    framed,
+    icon_button,
+    label,
+    line_edit,
+    named,
+    row,
+    scrolling,
+    tooltip,
+)
+from workbench.ui.widgets.drawer import Drawer
+from workbench.ui.widgets.entries import Adder
+from workbench.ui.widgets.fields import ComboBox
+from workbench.ui.widgets.focus import order_tabs_as_laid_out
+from workbench.ui.widgets.remarks import Remark
+
+_WHEN_EMPTY = (
+    "Add an organisational unit and a service. Then tick their cell to make its interface queue."
+)
+
+
+class DispatchPanel(Drawer):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.theme, "dispatch", "Dispatch")
+        self._session = session
+        self._table = table = QScrollArea(widgetResizable=True)
+        table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        adders = [
+            self._adder("unit", "Add an organisational unit (OU)", "BANKA", Dispatch.adding_unit),
+            self._adder("service", "Add a service", "DNI_R_AUDIT", Dispatch.adding_service),
+            self._adder(
+                "implementation",
+                "Add another implementation",
+                "Its message flow's name",
+                Dispatch.adding_implementation,
+            ),
+        ]
+        side = scrolling(framed(column(*adders, STRETCH, margins=(14, 8, 14, 8))))
+        body = row(table, side, spacing=0)
+        body.setStretchFactor(table, 74)
+        body.setStretchFactor(side, 26)
+        self.lay_out(
+            body, button(session.theme, "dispatch_names", "Instance and prefix…", self._show_names)
+        )
+        session.redefined.connect(self._rebuild)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._rebuild()
+
+    def _adder(
+        self, name: str, caption: str, example: str, add: Callable[[Dispatch, str], Definitions]
+    ) -> QWidget:
+        typed = line_edit(f"dispatch_{name}", caption, example, code=True)
+
+        def apply() -> None:
+            text = typed.text().strip()
+            added = add(Dispatch(self._session.definitions), text)
+            typed.clear()
+            self._session.edit(f"Add {text}", lambda _: added)
+
+        adder = Adder(self._session.theme, f"dispatch_add_{name}", caption, apply, (typed,))
+        return framed(column(label(caption, "caption"), adder, spacing=3))
+
+    def _show_names(self) -> None:
+        self._session.select(Selection())
+        self._session.settings_wanted.emit()
+
+    def _rebuild(self) -> None:
+        if not self.isVisible():
+            return
+        focused = self.window().focusWidget()
+        focus_name = focused.objectName() if focused and self.isAncestorOf(focused) else ""
+        dispatch = Dispatch(self._session.definitions)
+        self.subtitle.show_text(
+            f"Each OU puts on {dispatch.interface_queue(('OU', 'service'))}, and never learns "
+            "what is behind it."
+        )
+        # The old table may be in the middle of handling the click that has replaced it.
+        if old := self._table.takeWidget():
+            old.setParent(self)
+            old.deleteLater()
+        self._table.setWidget(
+            framed(column(row(self._grid(dispatch), STRETCH), STRETCH, margins=(14, 8, 14, 8)))
+        )
+        order_tabs_as_laid_out(self.window())
+        if focus_name and (again := self._table.findChild(QWidget, focus_name)):
+            again.setFocus()
+
+    def _grid(self, dispatch: Dispatch) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(22)
+        grid.setVerticalSpacing(8)
+        if not (dispatch.units or dispatch.services):
+            grid.addWidget(label(_WHEN_EMPTY, "muted"), 0, 0)
+        for across, service in enumerate(dispatch.services, start=1):
+            grid.addWidget(self._title(service=service), 0, across)
+        for down, unit in enumerate(dispatch.units, start=1):
+            grid.addWidget(self._title(unit=unit), down, 0)
+            for across, service in enumerate(dispatch.services, start=1):
+                grid.addWidget(self._cell(dispatch, (unit, service)), down, across)
+        return grid
+
+    def _title(self, *, unit: str = "", service: str = "") -> QWidget:
+        name = unit or service
+        remove = partial(
+            self._edit, f"Remove {name}", lambda old: old.removing(unit=unit, service=service)
+        )
+        kind = "unit" if unit else "service"
+        cross = icon_button(
+            self._session.theme,
+            f"dispatch_remove_{kind}_{name}",
+            f"Remove {name} and its interface queues",
+            "close",
+            remove,
+        )
+        return framed(row(label(name, "heading"), cross, STRETCH, spacing=4))
+
+    def _cell(self, dispatch: Dispatch, cell: Cell) -> QWidget:
+        name, target = dispatch.interface_queue(cell), dispatch.targets.get(cell)
+        if refusal := dispatch.refusal(cell):
+            remark = Remark(self._session.theme, f"dispatch_fault_{'_'.join(cell)}")
+            remark.say(f"{name}: {refusal}")
+            remark.setMinimumWidth(self._session.theme.scaled(320))
+            return remark
+        tick = named(
+            QCheckBox(name), f"dispatch_tick_{'_'.join(cell)}", f"{cell[0]} may use {cell[1]}"
+        )
+        tick.setChecked(target is not None)
+        tick.clicked.connect(lambda: self._tick(cell, tick.isChecked()))
+        if target is None:
+            return framed(
+                row(
+                    tick,
+                    label("no interface queue: a put gets 2085", "caption"),
+                    STRETCH,
+                    spacing=12,
+                )
+            )
+        choice = ComboBox(f"dispatch_target_{'_'.join(cell)}", f"What serves {name}")
+        choice.offer([(text, queue) for queue, text in dispatch.implementations.items()], target)
+        choice.setMinimumContentsLength(12)
+        choice.setToolTip(tooltip(f"Its input queue is {target}."))
+        choice.activated.connect(
+            lambda: self._edit(f"Retarget {name}", lambda old: old.serving(cell, choice.value))
+        )
+        return framed(row(tick, label("→", "muted"), choice, STRETCH))
+
+    def _tick(self, cell: Cell, is_ticked: bool) -> None:
+        change = Dispatch.serving if is_ticked else Dispatch.withdrawing
+        self._edit(
+            f"{'Give' if is_ticked else 'Withdraw'} {cell[1]} for {cell[0]}",
+            lambda old: change(old, cell),
+        )
+
+    def _edit(self, label: str, change: Callable[[Dispatch], Definitions]) -> None:
+        self._session.edit(label, lambda old: change(Dispatch(old)))

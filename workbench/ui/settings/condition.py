@@ -1,0 +1,77 @@
+"""The editor of one condition: on what, which test, and the value."""
+
+from collections.abc import Mapping
+from typing import Any, get_args
+
+from workbench.model.conditions import BODY, FACILITY, TAG, TYPE, Test
+from workbench.ui.widgets.basics import column, line_edit, row
+from workbench.ui.widgets.fields import ComboBox, Editor
+
+_FIELD = "field"
+_SUBJECTS = [
+    ("Sending facility", FACILITY),
+    ("Watermark tag", TAG),
+    ("Type", TYPE),
+    ("Control id", "control_id"),
+    ("Text", BODY),
+    ("A field…", _FIELD),
+]
+_EXAMPLES = {FACILITY: "SHM*", TAG: "+C21145D0", TYPE: "ADT^A08* or MT103"}
+
+
+class ConditionEditor(Editor):
+    """`nothing` is what to call having no condition."""
+
+    def __init__(self, name: str, nothing: str, *others: tuple[str, str]) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self._others = [value for _, value in others]
+        self._on = ComboBox(f"{name}_on", "Condition on", [(nothing, None), *_SUBJECTS, *others])
+        self._path = line_edit(f"{name}_path", "The field's path", "PID-3.1 or :32A:", code=True)
+        self._test = ComboBox(f"{name}_test", "Test", [(test, test) for test in get_args(Test)])
+        self._value = line_edit(f"{name}_value", "Value", code=True)
+        first = row(self._on, self._test, spacing=4)
+        first.setStretchFactor(self._on, 3)
+        first.setStretchFactor(self._test, 2)
+        self.setLayout(column(first, row(self._path, self._value, spacing=4), spacing=4))
+        for signal in (
+            self._on.activated,
+            self._test.activated,
+            self._path.textEdited,
+            self._value.textEdited,
+        ):
+            signal.connect(self._follow_edit)
+
+    def read(self) -> Mapping[str, Any] | str | None:
+        on = self._on.value
+        if on is None or on in self._others:
+            return None if on is None else str(on)
+        return {
+            "on": self._path.text().strip() if on == _FIELD else on,
+            "test": self._test.value,
+            "value": self._value.text(),
+        }
+
+    def write(self, condition: Mapping[str, Any] | str | None) -> None:
+        values = (
+            condition
+            if isinstance(condition, Mapping)
+            else {"on": condition, "test": "is", "value": ""}
+        )
+        is_field = values["on"] not in (None, *self._others, *(value for _, value in _SUBJECTS))
+        self._on.choose(_FIELD if is_field else values["on"])
+        self._path.setText(values["on"] if is_field else "")
+        self._test.choose(values["test"])
+        self._value.setText(values["value"])
+        self._show_what_applies()
+
+    def _follow_edit(self) -> None:
+        self._show_what_applies()
+        self.edited.emit()
+
+    def _show_what_applies(self) -> None:
+        on = self._on.value
+        for part in (self._test, self._value):
+            part.setVisible(on is not None and on not in self._others)
+        self._path.setVisible(on == _FIELD)
+        self._value.setPlaceholderText(_EXAMPLES.get(on, "* stands for any text"))
