@@ -1,6 +1,7 @@
 """Queue Workbench: a transactional queue manager on SQLite, and a window to work it with."""
 
 from workbench.engine.connection import Connection
+from workbench.engine.hooks import WatermarkEvent
 from workbench.manager import QueueManager
 from workbench.model.errors import DefinitionError, WorkspaceError
 from workbench.model.journey import JourneyEvent
@@ -20,5 +21,6 @@ __all__ = [
     "Reason",
     "SetWatermark",
     "VerifyWatermark",
+    "WatermarkEvent",
     "WorkspaceError",
 ]

@@ -1,17 +1,19 @@
 """QueueManager: the thin public face over an open workspace."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
 from workbench.engine.catalog import find_base
 from workbench.engine.connection import Connection
+from workbench.engine.hooks import Handler
+from workbench.flow.route_check.findings import RouteCheck
 from workbench.model.access import AccessRules, Grant, User
 from workbench.model.clock import Clock
 from workbench.model.definitions import Definitions
-from workbench.model.devices import Alias, Device, Queue, Service
+from workbench.model.devices import Alias, Device, Queue
 from workbench.model.dispatch import altering_manager
 from workbench.model.filters import MessageFilter
 from workbench.model.journey import JourneyEvent
@@ -29,9 +31,17 @@ class QueueManager:
         self._engine = workspace.engine
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], *, clock: Clock | None = None) -> Self:
-        """Creates the file if it is missing. `clock` gives seconds, as `time.time` does."""
-        return cls(Workspace(Path(path), clock=clock))
+    def open(
+        cls, path: str | os.PathLike[str], *, clock: Clock | None = None, allow_code: bool = False
+    ) -> Self:
+        """Creates the file if it is missing. `clock` gives seconds, as `time.time` does.
+
+        `allow_code` lets the file's custom code run, this once, even if it was never approved.
+        """
+        workspace = Workspace(Path(path), clock=clock)
+        if allow_code:
+            workspace.approvals.approve_all(workspace.definitions, remember=False)
+        return cls(workspace)
 
     def close(self) -> None:
         """Backs out every open unit of work, and ends waiting gets with 2162."""
@@ -60,12 +70,15 @@ class QueueManager:
         """Settings: `persistent`, `priority`, `put_enabled` and `get_enabled`."""
         self._define(Alias.of({"name": name, "target": target, **settings}))
 
-    def define_service(self, name: str, *, input_queue: str, **settings: Any) -> None:
-        """Settings: `user`, `reply`, `template`, `correlation` and `fails_when`."""
-        self._define(Service.of({"name": name, "input_queue": input_queue, **settings}))
+    def define_device(self, kind: str, name: str, **settings: Any) -> None:
+        """Any kind of device, with the settings that it has in a scenario file."""
+        [device] = Definitions.of({"devices": [{"kind": kind, "name": name, **settings}]}).devices
+        self._trust(settings)
+        self._define(device)
 
     def alter(self, name: str, /, **changes: Any) -> None:
         """Changes settings. A new `name` keeps the messages, and every reference follows it."""
+        self._trust(changes)
         new_name = changes.get("name", name)
         renames = {name: new_name} if new_name != name else {}
         self._workspace.redefine(lambda old: old.altering(name, changes), renames)
@@ -75,8 +88,23 @@ class QueueManager:
         _, renames = altering_manager(self._definitions, changes)
         self._workspace.redefine(lambda old: altering_manager(old, changes)[0], renames)
 
-    def link(self, source: str, target: str) -> None:
-        self._workspace.redefine(lambda old: old.linking(source, target))
+    def link(
+        self, source: str, target: str, *, when: Mapping[str, str] | str | None = None
+    ) -> None:
+        """Out of a branch, `when` is a condition, or "otherwise" for the default output."""
+        self._workspace.redefine(lambda old: old.linking(source, target, when))
+
+    def on_set_watermark(self, queue: str, handler: Handler) -> None:
+        """The handler is given a `WatermarkEvent`, in the thread that puts."""
+        self._engine.add_hook(queue, "set", handler)
+
+    def on_verify_watermark(self, queue: str, handler: Handler) -> None:
+        """The handler is given a `WatermarkEvent`, in the thread that gets or pumps."""
+        self._engine.add_hook(queue, "verify", handler)
+
+    def check_routes(self) -> list[str]:
+        """What the route check finds, a sentence each."""
+        return [str(finding) for finding in RouteCheck(self._definitions).findings]
 
     def mqsc(self, text: str) -> list[MqscResult]:
         """Runs a script, and gives one result a command. A bad command does not stop the rest."""
@@ -104,6 +132,11 @@ class QueueManager:
 
     def _change_access(self, change: Callable[[AccessRules], AccessRules]) -> None:
         self._workspace.redefine(lambda old: old.but(access=change(old.access)))
+
+    def _trust(self, settings: Mapping[str, Any]) -> None:
+        """Code that the calling program supplies is as trusted as that program, while it runs."""
+        if isinstance(code := settings.get("code"), str):
+            self._workspace.approvals.approve(code, remember=False)
 
     def _define(self, device: Device) -> None:
         self._workspace.redefine(lambda old: old.adding(device))

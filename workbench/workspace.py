@@ -10,6 +10,7 @@ from typing import Self
 
 from workbench.engine.core import Edit, Engine
 from workbench.engine.ids import IdSource
+from workbench.flow.code.approvals import Approvals
 from workbench.flow.devices import standard_behaviours
 from workbench.flow.pump import Pump
 from workbench.flow.runner import Runner
@@ -27,7 +28,8 @@ class Workspace:
         self.path = path.expanduser().resolve()
         self.engine = Engine(self.path, clock, ids)
         self.reader = Reader(self.path)
-        self.pump = Pump(self.engine, standard_behaviours())
+        self.approvals = Approvals()
+        self.pump = Pump(self.engine, standard_behaviours(self.engine, self.approvals))
         self.runner = Runner(self.engine, self.pump)
 
     @classmethod
@@ -67,6 +69,8 @@ class Workspace:
         self.close()
 
     def close(self, *, abruptly: bool = False) -> None:
+        self.runner.stop(wait=False)
+        self.pump.close()  # This frees a pump that is waiting for users' code.
         self.runner.stop()
         self.reader.close()
         self.engine.close(abruptly=abruptly)

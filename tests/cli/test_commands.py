@@ -126,3 +126,24 @@ def test_mqsc_reads_standard_input_and_fails_if_a_command_does(command, path):
     result = run_python(code, "mqsc", path, input="DEF QL(A)\nDEF QL(A)\nDEF QL(B)\n")
     assert (result.returncode, result.stderr.split(":")[0]) == (1, "Line 2, failed")
     assert command("mqsc", path, "--export").out.count("DEFINE QLOCAL") == 2
+
+
+def test_check_fails_on_a_finding_in_a_workspace_or_a_scenario(command, path):
+    command("new", path, "--from", "watermark")
+    result = command("check", path)
+    assert (result.status, "DC.OUT: +7B90E1AA may arrive" in result.out) == (1, True)
+    assert command("check", "outbound").status == 0
+
+
+def test_allow_code_approves_a_workspaces_code_for_good(command, qm, path):
+    qm.define_queue("OUT")
+    qm.define_device("code", "Theirs", code="def process(message): pass")
+    qm.link("Q", "Theirs")
+    qm.link("Theirs", "OUT")
+    qm.connect().put("Q", "x")
+    qm.close()
+    assert "--allow-code" in command("process", path).err
+    assert "OUT: 1 queued" in command("process", path, "--allow-code").out
+    with QueueManager.open(path) as again:
+        again.connect().put("Q", "y")
+        assert again.run_until_idle() == 1

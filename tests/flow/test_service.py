@@ -11,7 +11,7 @@ FAILS_ON_EPIC = {"on": "facility", "value": "epic"}
 @pytest.fixture
 def app(qm):
     qm.define_queue("REPLY")
-    qm.define_service("Audit", input_queue="Q")
+    qm.define_device("service", "Audit", input_queue="Q")
     return qm.connect()
 
 

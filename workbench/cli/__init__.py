@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from workbench.cli import browse, mqsc, new, process, put, read
+from workbench.cli import browse, check, mqsc, new, process, put, read
 from workbench.cli.output import complain
 from workbench.model.errors import WorkbenchError
 from workbench.model.wording import suggestion
@@ -19,6 +19,7 @@ COMMANDS = {
     "process": process,
     "browse": browse,
     "read": read,
+    "check": check,
     "mqsc": mqsc,
 }
 _INTERRUPTED = 130

@@ -14,6 +14,7 @@ SUMMARY = "make a workspace with no messages; never overwrites"
 
 def configure(parser: ArgumentParser) -> None:
     options.add_workspace(parser)
+    options.add_allow_code(parser)
     parser.add_argument(
         "--from",
         dest="scenario",
@@ -23,7 +24,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(given: Namespace) -> int:
-    definitions = find_scenario(given.scenario).definitions if given.scenario else Definitions()
-    Workspace.create(given.workspace, definitions).close()
+    scenario = find_scenario(given.scenario) if given.scenario else None
+    definitions = scenario.definitions if scenario else Definitions()
+    with Workspace.create(given.workspace, definitions) as workspace:
+        if given.allow_code or (scenario and scenario.is_bundled):
+            workspace.approvals.approve_all(definitions)
     say(f"Made {given.workspace}, with {counted(len(definitions.devices), 'device')}.")
     return 0

@@ -1,10 +1,11 @@
 """The arguments that several commands share."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from workbench.formats.encoding import text_codec
 from workbench.model.wording import storable
+from workbench.workspace import Workspace
 
 
 def add_workspace(parser: ArgumentParser) -> None:
@@ -23,6 +24,26 @@ def add_files(parser: ArgumentParser) -> None:
         type=_encoding,
         help="the encoding of files that have no byte-order mark, such as cp1250",
     )
+
+
+def add_allow_code(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--allow-code",
+        action="store_true",
+        help="approve the workspace's custom code, as it is now",
+    )
+
+
+def open_workspace(given: Namespace) -> Workspace:
+    """For a command that has `add_workspace` and `add_allow_code`."""
+    workspace = Workspace.existing(given.workspace)
+    try:
+        if given.allow_code:
+            workspace.approvals.approve_all(workspace.definitions)
+    except BaseException:
+        workspace.close()
+        raise
+    return workspace
 
 
 def add_json(parser: ArgumentParser) -> None:

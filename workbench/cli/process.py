@@ -17,16 +17,16 @@ _WATCH_SECONDS = 0.1
 
 def configure(parser: ArgumentParser) -> None:
     options.add_workspace(parser)
+    options.add_allow_code(parser)
     parser.add_argument("--watch", action="store_true", help="keep pumping until interrupted")
 
 
 def run(given: Namespace) -> int:
-    with Workspace.existing(given.workspace) as workspace, interruptible() as interrupted:
+    with options.open_workspace(given) as workspace, interruptible() as interrupted:
         if given.watch:
             _watch(workspace, interrupted)
         else:
-            while workspace.pump.round(stopping=interrupted):
-                pass
+            workspace.pump.run_until_idle(interrupted)
             for line in sorted(_troubles(workspace)):
                 complain(line)
         for queue in workspace.definitions.all(Queue):

@@ -7,7 +7,6 @@ from workbench.cli.interrupt import interruptible
 from workbench.cli.output import complain, say
 from workbench.flow.importing import Import
 from workbench.formats.files import read_paths
-from workbench.workspace import Workspace
 
 SUMMARY = "put every message in the files or folders on a queue"
 
@@ -15,11 +14,12 @@ SUMMARY = "put every message in the files or folders on a queue"
 def configure(parser: ArgumentParser) -> None:
     options.add_queue(parser)
     options.add_files(parser)
+    options.add_allow_code(parser)
     parser.add_argument("--user", help="put as this user, under the access rules")
 
 
 def run(given: Namespace) -> int:
-    with Workspace.existing(given.workspace) as workspace, interruptible() as interrupted:
+    with options.open_workspace(given) as workspace, interruptible() as interrupted:
         job = Import(workspace.engine, given.queue, given.user)
         report = job.run(read_paths(given.files, given.encoding), interrupted)
     say(report.headline)

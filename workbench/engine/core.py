@@ -11,6 +11,7 @@ from workbench.engine.draft import Draft
 from workbench.engine.events import DefinitionsChanged, MessagesChanged
 from workbench.engine.getting import ANY, Examined, Getting, Selector
 from workbench.engine.guard import Guard
+from workbench.engine.hooks import Action, Handler
 from workbench.engine.ids import IdSource, counting_ids
 from workbench.engine.ledger import Ledger
 from workbench.engine.putting import Putting
@@ -92,6 +93,11 @@ class Engine:
             self._catalog.redefine(definitions, renames, in_use)
             self.hooks.follow(renames, self._catalog.queues)
             self._guard.announce(DefinitionsChanged(definitions, renames))
+
+    def add_hook(self, name: str, action: Action, handler: Handler) -> None:
+        with self._guard:
+            self._ledger.require_usable()
+            self.hooks.add(self._catalog.base(name).name, action, handler)
 
     def depth(self, name: str) -> int:
         with self._guard:

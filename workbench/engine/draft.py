@@ -68,6 +68,11 @@ class Draft:
             note=note,
         )
 
+    def as_message(self) -> Message:
+        """A copy as it now stands, for conditions and code to look at."""
+        assert self.original, "only a message that has left a queue passes through devices"
+        return replace(self.original, body=self.body, size=len(self.body), **vars(self.content))
+
     @classmethod
     def set_aside(cls, message: Message, dead_letter_reason: int | None) -> Self:
         """A copy that a consumer moves on; with a reason, a dead letter."""

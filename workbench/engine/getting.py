@@ -107,14 +107,14 @@ class Getting:
             return _judged(message, verdict)
 
     def browse(self, unit: UnitOfWork, name: str) -> Iterator[Message]:
-        """What gets would return, judged by the match list alone: looking runs no hook."""
+        """What gets could return. Looking runs no hook, so any that a hook might pass is shown."""
         self._ledger.require_usable(unit)
         queue = self._catalog.resolve(name, unit.caller.user, "browse").queue
         own = sorted(unit.gettable_puts(queue.name), key=_position)
-        now = self._ledger.clock()
+        now, has_hook = self._ledger.clock(), self._watermarks.verifying_handlers(queue.definition)
         for message in heapq.merge(own, self._unlocked(queue, ANY), key=_position):
             verdict = self._catalog.definitions.verdict(queue.definition, message.sending_facility)
-            if not message.has_expired(now) and (verdict is None or verdict.passes):
+            if not message.has_expired(now) and (verdict is None or verdict.passes or has_hook):
                 yield message
 
     def _is_still_there(

@@ -24,14 +24,18 @@ class WatermarkEvent:
 Handler = Callable[[WatermarkEvent], object]
 
 
-class CodeFault(WorkbenchError):  # noqa: N818 - "fault" is the manual's word for it
+class HeldBackError(WorkbenchError):
+    """A hook cannot run now. Its queue must wait, since skipping it could let a message through."""
+
+
+class HookFailedError(WorkbenchError):
     """Users' code failed on a message. The text is ready for the error queue."""
 
 
 class Hooks:
     def __init__(self) -> None:
         self._registered: dict[tuple[str, Action], tuple[Handler, ...]] = {}
-        # The flow supplies its custom code's handlers, and raises MQError while one is held back.
+        # The flow supplies its custom code's handlers.
         self.of_devices: Callable[[str, Action], Sequence[Handler]] = lambda queue, action: ()
 
     def add(self, queue: str, action: Action, handler: Handler) -> None:
@@ -50,20 +54,20 @@ class Hooks:
 
 
 def run_handlers(handlers: Sequence[Handler], message: Message) -> WatermarkEvent:
-    """Each in turn, until one handles the event. Any failure comes out as a CodeFault."""
+    """Each in turn, until one handles the event. Any failure comes out as a HookFailedError."""
     event = WatermarkEvent(message.queue, message, message.sending_facility)
     try:
         for handler in handlers:
             handler(event)
             if event.is_handled:
                 break
-    except CodeFault:
+    except (HookFailedError, HeldBackError):
         raise
     except Exception as error:
-        raise CodeFault(
+        raise HookFailedError(
             storable(f"The watermark hook failed: {type(error).__name__}: {error}")
         ) from error
     if not isinstance(event.sending_facility, str):
-        raise CodeFault("The watermark hook failed: the sending facility must be text.")
+        raise HookFailedError("The watermark hook failed: the sending facility must be text.")
     event.sending_facility = storable(event.sending_facility)
     return event

@@ -4,9 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from workbench.engine.guard import Guard
-from workbench.engine.hooks import CodeFault, Handler, Hooks, run_handlers
+from workbench.engine.hooks import (
+    Handler,
+    HeldBackError,
+    HookFailedError,
+    Hooks,
+    WatermarkEvent,
+    run_handlers,
+)
 from workbench.model.devices import Queue
 from workbench.model.message import Message, State
+from workbench.model.reasons import MQError, Reason
 from workbench.model.watermark import Verdict
 
 
@@ -24,9 +32,8 @@ class Watermarks:
         facility, is_handled = message.sending_facility, False
         if handlers := self.hooks.handlers(queue.name, "set"):
             try:
-                with self._guard.released():
-                    event = run_handlers(handlers, message)
-            except CodeFault as fault:
+                event = self._run(handlers, message, Reason.PUT_INHIBITED)
+            except HookFailedError as fault:
                 return replace(
                     message,
                     state=State.ERROR,
@@ -46,8 +53,16 @@ class Watermarks:
     def ask(self, handlers: Sequence[Handler], message: Message) -> Verdict | None:
         """The hooks' verdict, or None if they leave it to the match list."""
         try:
-            with self._guard.released():
-                event = run_handlers(handlers, message)
-        except CodeFault as fault:
+            event = self._run(handlers, message, Reason.GET_INHIBITED)
+        except HookFailedError as fault:
             return Verdict(passes=False, text=str(fault))
         return Verdict(passes=True, text="accepted by a hook") if event.is_handled else None
+
+    def _run(
+        self, handlers: Sequence[Handler], message: Message, if_held: Reason
+    ) -> WatermarkEvent:
+        try:
+            with self._guard.released():
+                return run_handlers(handlers, message)
+        except HeldBackError as held:
+            raise MQError(if_held, str(held)) from None

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from workbench.engine.core import Engine
@@ -51,34 +52,45 @@ class Pump:
         names = [device.name for device in devices]
         start = names.index(self._last_stepped) + 1 if self._last_stepped in names else 0
         for device in (*devices[start:], *devices[:start]):
-            if self._work(device.name, most=1):
+            if self._work(device.name, 1, self._engine.clock()):
                 self._last_stepped = device.name
                 return True
         return False
 
-    def round(self, *, patient: bool = False, stopping: Callable[[], bool] = lambda: False) -> int:
+    def round(
+        self,
+        *,
+        patient: bool = False,
+        stopping: Callable[[], bool] = lambda: False,
+        now: float | None = None,
+    ) -> int:
         """Gives every device one batch. If `patient`, one that waits is left until it is due."""
         self._engine.require_open()
+        now = self._engine.clock() if now is None else now
         moved = 0
         for name in self._engine.definitions.by_name:
             holdup = self.holdups.get(name)
             is_resting = patient and holdup and holdup.retry_at > time.monotonic()
             if not is_resting and not stopping():
-                moved += self._work(name, _BATCH_MESSAGES)
+                moved += self._work(name, _BATCH_MESSAGES, now)
         return moved
 
-    def run_until_idle(self) -> int:
-        return sum(iter(self.round, 0))
+    def run_until_idle(self, stopping: Callable[[], bool] = lambda: False) -> int:
+        return sum(iter(partial(self.round, stopping=stopping, now=self._engine.clock()), 0))
+
+    def close(self) -> None:
+        for behaviour in self._behaviours.values():
+            behaviour.close()
 
     def forget_holdups(self) -> None:
         self.holdups = {}
 
-    def _work(self, name: str, most: int) -> int:
+    def _work(self, name: str, most: int, now: float) -> int:
         """Each message is a unit of work of its own, and a batch of them shares one commit."""
         with self.at_work:
             trips: list[Trip] = []
             try:
-                obstacle = self._gather(name, most, trips)
+                obstacle = self._gather(name, most, now, trips)
             finally:
                 if trips:
                     self._engine.commit(*(trip.unit for trip in trips))
@@ -86,13 +98,13 @@ class Pump:
             self._record(name, obstacle, made_progress=bool(trips))
             return len(trips)
 
-    def _gather(self, name: str, most: int, trips: list[Trip]) -> str | None:
+    def _gather(self, name: str, most: int, now: float, trips: list[Trip]) -> str | None:
         """Fills `trips` until the batch is big enough, and returns what stopped it early."""
         deadline = time.monotonic() + _BATCH_SECONDS
         size = 0
         while len(trips) < most and size < _BATCH_BYTES:
             try:
-                trip = self._move(name)
+                trip = self._move(name, now, len(trips))
             except ObstacleError as obstacle:
                 return str(obstacle)
             except MQError as error:
@@ -107,7 +119,7 @@ class Pump:
                 break
         return None
 
-    def _move(self, name: str) -> Trip | None:
+    def _move(self, name: str, now: float, place_in_batch: int) -> Trip | None:
         definitions = self._engine.definitions
         device = definitions.by_name.get(name)
         if device is None or device.paused:
@@ -115,7 +127,9 @@ class Pump:
         behaviour = self._behaviours.get(type(device))
         if behaviour is None or not behaviour.has_work(device, self._engine):
             return None
-        trip = Trip(self._engine, definitions, self._behaviours, UnitOfWork(Caller()))
+        trip = Trip(
+            self._engine, definitions, self._behaviours, UnitOfWork(Caller()), now, place_in_batch
+        )
         try:
             return trip if behaviour.move(device, trip) else None
         except BaseException:

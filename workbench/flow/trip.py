@@ -1,17 +1,17 @@
 """One message's passage along the links, from the queue it leaves to wherever it next rests."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic
 
 from workbench.engine.core import Engine
 from workbench.engine.draft import Draft
 from workbench.engine.unit import UnitOfWork
-from workbench.flow.faults import ObstacleError
+from workbench.flow.faults import TOO_MANY_HOPS, MessageFaultError, ObstacleError
 from workbench.model.definitions import Definitions, DeviceKind, Link
 from workbench.model.devices import Device
 from workbench.model.journey import Happening
-from workbench.model.message import State
+from workbench.model.message import MOST_HOPS, State
 
 
 class Behaviour(Generic[DeviceKind]):
@@ -31,6 +31,9 @@ class Behaviour(Generic[DeviceKind]):
         """Takes a message that arrives over a link."""
         raise NotImplementedError(f"{device.noun}s have no input")
 
+    def close(self) -> None:
+        """Lets go of whatever it holds outside the workspace."""
+
 
 @dataclass
 class Trip:
@@ -38,14 +41,34 @@ class Trip:
     definitions: Definitions
     behaviours: Mapping[type[Device], Behaviour[Any]]
     unit: UnitOfWork
+    now: float  # A whole run until idle has one time, so that a generator cannot keep it going.
+    place_in_batch: int
     links_taken: list[Link] = field(default_factory=list)
+    arrivals: int = 0
+    drops: list[str] = field(default_factory=list)
+    _depth: int = 0
 
     def send(self, link: Link, draft: Draft) -> None:
         if link.cut:
             raise ObstacleError(f"The link to {link.target} is cut.")
         target = self.definitions.by_name[link.target]
         self.links_taken.append(link)
+        self._depth += 1
+        if self._depth > MOST_HOPS:
+            raise MessageFaultError(TOO_MANY_HOPS)
         self.behaviours[type(target)].receive(target, draft, self)
+        self._depth -= 1
+
+    def links_out_of(self, device: Device) -> Sequence[Link]:
+        """Messages wait before a device that leads nowhere yet, so that drawing loses none."""
+        if links := self.definitions.links_from(device.name):
+            return links
+        raise ObstacleError(f"{device.name} has no link out.")
+
+    def drop(self, device: Device, why: str) -> None:
+        """This copy goes no further. If no other arrives anywhere, the message is filtered."""
+        self.drops.append(f"by {device.name}. {why}".strip())
+        self.count(device, State.FILTERED)
 
     def note(self, draft: Draft, kind: Happening, device: Device, detail: str = "") -> None:
         assert draft.message_id, "a message has its id before it takes a link"

@@ -1,15 +1,16 @@
 """Everything that a workspace defines, as one frozen value. An edit gives a new one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import Field, model_validator
 
 from workbench.model.access import AccessRules
-from workbench.model.devices import Alias, AnyDevice, Device, Queue, Service
+from workbench.model.devices import Alias, AnyDevice, Branch, Code, Device, Endpoint, Queue, Service
 from workbench.model.devices.base import Coordinate
+from workbench.model.devices.code import HOOKS
 from workbench.model.devices.queue import LARGEST_AMOUNT
 from workbench.model.errors import DefinitionError, Problem
 from workbench.model.names import Label, Qualifier, QueueName
@@ -108,6 +109,20 @@ class Definitions(Validated):
             device = self.by_name.get(device.target)
         return device if isinstance(device, Queue) else None
 
+    def hook_devices(self, queue: str, action: str) -> Sequence[Code]:
+        """The custom code that handles a queue's Set or Verify."""
+        return self._hook_devices.get((queue, action), ())
+
+    @cached_property
+    def _hook_devices(self) -> Mapping[tuple[str, str], list[Code]]:
+        devices = defaultdict(list)
+        for code in self.all(Code):
+            before = [link.source for link in self.links if link.target == code.name]
+            for action in (action for action, function in HOOKS.items() if code.defines(function)):
+                for queue in code.hook_queues or before:
+                    devices[queue, action].append(code)
+        return devices
+
     def missing_queue(self, device: Device) -> str | None:
         """What is wrong, if the queue that a device's settings name is not there."""
         if isinstance(device, Alias) and not self.base_queue(device.name):
@@ -167,18 +182,38 @@ class Definitions(Validated):
         )
 
     def removing(self, names: Collection[str]) -> Self:
-        return self.but(
-            devices=[device for device in self.devices if device.name not in names],
-            links=[link for link in self.links if not any(end in names for end in link.ends)],
+        unlinked = self.unlinking(
+            *(link.ends for link in self.links if any(end in names for end in link.ends))
         )
+        return unlinked.but(devices=[each for each in unlinked.devices if each.name not in names])
 
-    def linking(self, source: str, target: str) -> Self:
+    def linking(self, source: str, target: str, when: object = None) -> Self:
+        """`when` is for a link out of a branch."""
         if refusal := self.link_refusal(source, target):
             raise DefinitionError(refusal)
-        return self.but(links=(*self.links, Link(source=source, target=target)))
+        linked, start = (
+            self.but(links=(*self.links, Link(source=source, target=target))),
+            self.device(source),
+        )
+        if when is None:
+            return linked
+        if not isinstance(start, Branch):
+            raise DefinitionError(
+                f"Only a link out of a branch has a condition, and {source} is none."
+            )
+        return linked.replacing(start.but(outputs={**start.outputs, target: when}))
 
     def unlinking(self, *ends: tuple[str, str]) -> Self:
-        return self.but(links=[link for link in self.links if link.ends not in ends])
+        doomed = set(ends)
+
+        def pruned(device: Device) -> Device:
+            links = self.links_from(device.name)
+            return device.keeping_links_to(
+                [each.target for each in links if each.ends not in doomed]
+            )
+
+        links = [link for link in self.links if link.ends not in doomed]
+        return self.but(links=links, devices=list(map(pruned, self.devices)))
 
     def altering_link(self, ends: tuple[str, str], changes: Mapping[str, Any]) -> Self:
         changed = self.link(*ends).but(**changes)
@@ -214,10 +249,15 @@ class Definitions(Validated):
             return f"No link can start at {source}: it has no output."
         if not end.takes_links:
             return f"No link can end at {target}: {end.why_no_input}."
+        if start.needs_a_queue_next and not isinstance(end, Endpoint):
+            return f"{source} must be linked to a queue, where a message that fails can stay."
         if any(link.target == target for link in existing):
             return f"{source} is already linked to {target}."
         if len(existing) == start.most_links_out:
-            return f"{source} already sends to {existing[0].target}, and has only one output."
+            return (
+                f"{source} already sends to {existing[0].target}, and has only one output. Use a "
+                "branch."
+            )
         return None
 
     def _nothing_named(self, name: str) -> str:
@@ -225,7 +265,7 @@ class Definitions(Validated):
 
     @model_validator(mode="after")
     def _check_the_whole(self) -> Self:
-        problems = [*self._name_problems(), *self._link_problems()]
+        problems = [*self._name_problems(), *self._link_problems(), *self._output_problems()]
         if problems:
             raise DefinitionError(problems[0].text, problems)
         return self
@@ -245,6 +285,14 @@ class Definitions(Validated):
                 text = f"No system is named {device.system}.{suggestion(device.system, systems)}"
                 problems.append(Problem(("devices", index, "system"), text))
         return problems
+
+    def _output_problems(self) -> Iterator[Problem]:
+        """A condition for a misspelt output would leave the real one taking every message."""
+        for index, device in enumerate(self.devices):
+            targets = [link.target for link in self.links_from(device.name)]
+            if device.keeping_links_to(targets) is not device:
+                text = f"{device.name} has a condition for a device that it is not linked to."
+                yield Problem(("devices", index, "outputs"), text)
 
     def _link_problems(self) -> list[Problem]:
         problems = []

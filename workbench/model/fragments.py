@@ -10,9 +10,9 @@ from workbench.model.names import unused_name
 
 def extracted(definitions: Definitions, names: Collection[str]) -> Definitions:
     """Those devices and the links among them, free of any system."""
-    devices = [each.but(system=None) for each in definitions.devices if each.name in names]
-    links = [link for link in definitions.links if all(end in names for end in link.ends)]
-    return Definitions.of({"devices": devices, "links": links})
+    part = definitions.removing(definitions.by_name.keys() - names)
+    devices = [each.but(system=None) for each in part.devices]
+    return Definitions.of({"devices": devices, "links": part.links})
 
 
 def pasted(

@@ -103,9 +103,16 @@ def rehoused(definitions: Definitions, name: str) -> Definitions:
     return definitions.replacing(device.but(position=free_spot(others, near, device.size)))
 
 
-def free_spot(definitions: Definitions, near: Point, size: Size) -> Point:
+def free_spot(
+    definitions: Definitions, near: Point, size: Size, *, clear_of_systems: bool = False
+) -> Point:
     """The closest place to `near` where something of that size covers no device."""
     boxes = [_grown(_box(each), _PADDING) for each in definitions.devices]
+    boxes += [
+        _grown(each.frame, _PADDING)
+        for each in definitions.systems
+        if each.frame and clear_of_systems
+    ]
     reach = range(-20, 21)
     steps = sorted(
         ((x * 40, y * 40) for x in reach for y in reach), key=lambda s: s[0] ** 2 + s[1] ** 2

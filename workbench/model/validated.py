@@ -14,6 +14,8 @@ _PLAINER = {
     "int_parsing": "Give a whole number.",
     "int_from_float": "Give a whole number.",
     "int_type": "Give a whole number.",
+    "string_too_short": "This cannot be empty.",
+    "too_short": "Give at least {min_length}.",
     "float_parsing": "Give a number.",
     "greater_than_equal": "The least is {ge:,}.",
     "less_than_equal": "The most is {le:,}.",

@@ -1,5 +1,6 @@
 """The scenarios that come with the workbench."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from workbench import paths
@@ -23,4 +24,4 @@ def find_scenario(example_or_path: str) -> Scenario:
             f"{example_or_path} is neither a file nor an example. "
             f"The examples are {listed(list(examples), most=len(examples))}."
         )
-    return read_scenario(path)
+    return replace(read_scenario(path), is_bundled=example_or_path in examples)

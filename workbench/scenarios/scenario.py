@@ -6,6 +6,7 @@ from workbench.engine.connection import Connection
 from workbench.formats.registry import as_sent
 from workbench.model.definitions import Definitions
 from workbench.model.message import MessageType
+from workbench.model.reasons import MQError
 from workbench.model.validated import Validated
 from workbench.workspace import Workspace
 
@@ -21,6 +22,16 @@ class Sample(Validated):
     def as_sent(self) -> str:
         return as_sent(self.body)
 
+    def put(self, workspace: Workspace) -> None:
+        Connection(workspace.engine, self.user).put(
+            self.queue,
+            self.as_sent,
+            persistent=True,
+            reply_to=self.reply_to,
+            message_type=MessageType.REQUEST if self.reply_to else MessageType.DATAGRAM,
+            sending_facility=self.sending_facility,
+        )
+
 
 @dataclass(frozen=True)
 class Scenario:
@@ -29,14 +40,14 @@ class Scenario:
     description: str
     definitions: Definitions
     samples: tuple[Sample, ...]
+    is_bundled: bool = False  # Then its code is the workbench's own, and needs no approval.
 
-    def put_samples(self, workspace: Workspace) -> None:
-        for sample in self.samples:
-            Connection(workspace.engine, sample.user).put(
-                sample.queue,
-                sample.as_sent,
-                persistent=True,
-                reply_to=sample.reply_to,
-                message_type=MessageType.REQUEST if sample.reply_to else MessageType.DATAGRAM,
-                sending_facility=sample.sending_facility,
-            )
+    def put_samples(self, workspace: Workspace) -> list[str]:
+        """Returns why each one that was refused was."""
+        refusals = []
+        for number, sample in enumerate(self.samples, start=1):
+            try:
+                sample.put(workspace)
+            except MQError as error:
+                refusals.append(f"Sample message {number} was not put. {error}")
+        return refusals

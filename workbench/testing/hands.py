@@ -29,6 +29,7 @@ from workbench.ui.main_window import MainWindow
 AnyWidget = TypeVar("AnyWidget", bound=QWidget)
 
 _PATIENCE_MS = 60_000
+_LAYOUT_DEPTH = 8
 
 
 class Hands:
@@ -49,6 +50,10 @@ class Hands:
             return self.window.is_settled
 
         self.wait_until(is_settled)
+        for _ in range(
+            _LAYOUT_DEPTH
+        ):  # Each pass tells one more parent that its layout has changed.
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         # The offscreen platform does not give the keyboard back when a dialog closes.
         front = QApplication.activeModalWidget() or self.window
         if self.window.isVisible() and not (

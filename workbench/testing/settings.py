@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QLabel, QTabWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QTabWidget
 
 from workbench.testing.hands import Hands
 
@@ -36,6 +36,18 @@ class SettingsDriver:
             self._hands.click("match_remove_0")
         for entry in match:
             self._hands.fill("match_entry", f"{entry}\n")
+
+    def route(self, target: str, on: str, value: str = "", *, test: str = "is") -> None:
+        """Sets a branch's output. `on` is as the list words it, or else a field's path."""
+        self.open_tab("Outputs")
+        name = f"branch_to_{target}"
+        is_listed = self._hands.find(f"{name}_on", QComboBox).findText(on) >= 0
+        self._hands.fill(f"{name}_on", on if is_listed else "A field…")
+        if not is_listed:
+            self._hands.fill(f"{name}_path", on)
+        if self._hands.is_showing(f"{name}_value"):
+            self._hands.fill(f"{name}_test", test)
+            self._hands.fill(f"{name}_value", value)
 
     def faults(self) -> list[str]:
         """What the panel says is wrong."""

@@ -22,6 +22,9 @@ from workbench.ui.widgets.basics import action, literal, named
 from workbench.ui.widgets.dialogs import choose_files, choose_new_file
 from workbench.workspace import Workspace
 
+Opened = tuple[Workspace, str]
+"""A workspace, and whatever went wrong on the way to it."""
+
 _WORKSPACES = "Workspaces (*.qwb)"
 
 
@@ -35,15 +38,15 @@ def unnamed_workspace(home: Path, stem: str, definitions: Definitions) -> Worksp
     return Workspace.create(paths.unused_workspace(folder, stem), definitions)
 
 
-def workspace_from(home: Path, scenario: Scenario, *, messages: bool = True) -> Workspace:
+def workspace_from(home: Path, scenario: Scenario, *, messages: bool = True) -> Opened:
     workspace = unnamed_workspace(home, scenario.name, scenario.definitions)
     try:
-        if messages:
-            scenario.put_samples(workspace)
+        if scenario.is_bundled:
+            workspace.approvals.approve_all(scenario.definitions)
+        return workspace, "\n".join(scenario.put_samples(workspace) if messages else [])
     except BaseException:
         workspace.close()
         raise
-    return workspace
 
 
 def is_document(path: Path) -> bool:
@@ -51,23 +54,21 @@ def is_document(path: Path) -> bool:
     return path.suffix.lower() in (".qwb", ".toml") or is_workspace(path)
 
 
-def open_document(home: Path, path: Path) -> Workspace:
+def open_document(home: Path, path: Path) -> Opened:
     return (
         workspace_from(home, find_scenario(str(path)))
         if path.suffix.lower() == ".toml"
-        else Workspace(path)
+        else (Workspace(path), "")
     )
 
 
-def first_workspace(
-    home: Path, preferences: Preferences, files: Sequence[Path]
-) -> tuple[Workspace, str | None]:
+def first_workspace(home: Path, preferences: Preferences, files: Sequence[Path]) -> Opened:
     """The one that is named, else the last one used, else the example; and why not, if not."""
     documents = [*filter(is_document, files), *preferences.recent]
     try:
         if documents:
-            return open_document(home, documents[0]), None
-        return workspace_from(home, find_scenario(FIRST_EXAMPLE)), None
+            return open_document(home, documents[0])
+        return workspace_from(home, find_scenario(FIRST_EXAMPLE))
     except WorkbenchError as error:
         return unnamed_workspace(home, "untitled", Definitions()), str(error)
 
@@ -116,18 +117,20 @@ class Documents(QObject):
         session.select(Selection.of(*(queue.name for queue in queues[:1])))
         session.set_running(self.starts_running)
 
-    def _switch(self, open_it: Callable[[], Workspace]) -> None:
+    def _switch(self, open_it: Callable[[], Opened]) -> None:
         try:
-            workspace = open_it()
+            workspace, trouble = open_it()
         except WorkbenchError as error:
             self._session.refuse(str(error))
             return
         self._session.switch_to(workspace)
         self.settle_in()
+        if trouble:
+            self._session.refuse(trouble)
 
     def _choose_new(self) -> None:
         def create(path: Path) -> None:
-            self._switch(partial(Workspace.create, path, Definitions()))
+            self._switch(lambda: (Workspace.create(path, Definitions()), ""))
 
         choose_new_file(
             self._window, "New workspace", "site.qwb", _WORKSPACES, create, may_replace=False

@@ -11,6 +11,7 @@ from workbench.ui.console.panel import ConsolePanel
 from workbench.ui.dispatch.panel import DispatchPanel
 from workbench.ui.inspector.panel import InspectorPanel
 from workbench.ui.intake import Intake
+from workbench.ui.routes.panel import RoutesPanel
 from workbench.ui.session import Session
 from workbench.ui.settings.panel import SettingsPanel
 from workbench.ui.widgets.basics import action, button_for, relabel, row, split
@@ -31,6 +32,7 @@ class FlowPage(QWidget):
         self._drawer_buttons: dict[QWidget, QPushButton] = {}
         self.drawer_entries = [
             action(self, "show_messages", "Mess&ages", self._show_messages, "Ctrl+3"),
+            self._add_drawer(RoutesPanel(session), "&Check routes", "shield-search", "Ctrl+4"),
             self._add_drawer(DispatchPanel(session), "Dis&patch", "table", "Ctrl+5"),
             self._add_drawer(self.console, "M&QSC", "console-line", "Ctrl+6"),
         ]

@@ -5,6 +5,9 @@ from workbench.ui.theme import Tone
 KIND_ICONS = {
     "queue": "tray-full",
     "alias": "share-outline",
+    "branch": "source-branch",
+    "code": "code-braces",
+    "generator": "creation-outline",
     "service": "cog-outline",
     "destination": "flag-checkered",
     "note": "note-text-outline",

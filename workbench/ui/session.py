@@ -12,11 +12,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.engine.core import Edit
 from workbench.engine.events import DefinitionsChanged, Event, MessagesChanged
+from workbench.flow.route_check.findings import RouteCheck
 from workbench.model import layout
 from workbench.model.definitions import Definitions
 from workbench.model.errors import WorkbenchError
 from workbench.model.filters import MessageFilter
-from workbench.model.message import State
+from workbench.model.message import Message, State
 from workbench.model.wording import counted, listed
 from workbench.ui.commands import Change, History
 from workbench.ui.notices import Notice, Question
@@ -39,12 +40,14 @@ class Session(QObject):
     ticked = Signal()
     selection_changed = Signal()
     running_changed = Signal()
+    approved = Signal()
     traced = Signal(object)  # The journey of the message that the inspector shows.
     # Requests, for whichever part of the window can meet them
     noticed = Signal(object)
     asked = Signal(object)
     job_started = Signal(object, object)  # A task, and a function that describes its progress.
     inspection_wanted = Signal(object)  # The state to show.
+    reveal_wanted = Signal(str)
     settings_wanted = Signal()
     paste_wanted = Signal()
     scripts_dropped = Signal(object)
@@ -85,6 +88,7 @@ class Session(QObject):
     def _adopt(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.selection = Selection()
+        self.message: Message | None = None  # The one that the inspector last showed.
         self.user: str | None = None  # Whom the window puts messages as.
         self.history = History()
         self._events.clear()
@@ -100,6 +104,7 @@ class Session(QObject):
     def _show(self, stored: Definitions) -> None:
         self._stored = stored
         self.definitions = layout.completed(stored)
+        self.route_check = RouteCheck(stored)
 
     def catch_up(self) -> None:
         """Turns the engine's events, however many have come, into one repaint."""
@@ -142,6 +147,11 @@ class Session(QObject):
                 )
 
         self.start(lambda _: [pump.step()], report)
+
+    def approve(self, code: str) -> None:
+        self.workspace.approvals.approve(code)
+        self.workspace.pump.forget_holdups()
+        self.approved.emit()
 
     # Editing
 

@@ -13,3 +13,4 @@ class DestinationBehaviour(Behaviour[Destination]):
         require_running(device)
         trip.note(draft, Happening.DELIVERED, device)
         trip.count(device)
+        trip.arrivals += 1

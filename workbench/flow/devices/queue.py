@@ -4,8 +4,8 @@ import logging
 
 from workbench.engine.core import Engine
 from workbench.engine.draft import Draft
-from workbench.engine.unit import rejected
-from workbench.flow.faults import MessageFaultError, ObstacleError
+from workbench.engine.unit import filtered, rejected
+from workbench.flow.faults import TOO_MANY_HOPS, MessageFaultError, ObstacleError
 from workbench.flow.trip import Behaviour, Trip
 from workbench.model.devices import Alias, Endpoint, Queue
 from workbench.model.errors import WorkbenchError
@@ -30,6 +30,8 @@ class QueueBehaviour(Behaviour[Queue]):
             trip.engine.retract(trip.unit)
             trip.links_taken.clear()
             trip.engine.settle(trip.unit, examined.message, rejected(error))
+        elif trip.drops and not trip.arrivals:
+            trip.engine.settle(trip.unit, examined.message, filtered(trip.drops[0]))
         return True
 
     def receive(self, device: Queue, draft: Draft, trip: Trip) -> None:
@@ -46,8 +48,8 @@ class AliasBehaviour(Behaviour[Alias]):
 def _send_on(queue: Queue, message: Message, trip: Trip) -> str | None:
     """Returns the error, if the message is at fault."""
     if message.hops >= MOST_HOPS:
-        return f"Too many hops: it has made {MOST_HOPS}, so the links probably form a loop."
-    [link] = trip.definitions.links_from(queue.name)
+        return TOO_MANY_HOPS
+    [link] = trip.links_out_of(queue)
     how = "over a remote link from" if trip.definitions.is_remote(link) else "from"
     try:
         trip.send(link, Draft.copy_of(message, f"{how} {queue.name}", message.hops + 1))
@@ -65,6 +67,7 @@ def _send_on(queue: Queue, message: Message, trip: Trip) -> str | None:
 def _store(endpoint: Endpoint, draft: Draft, trip: Trip) -> None:
     try:
         trip.engine.put(trip.unit, endpoint.name, draft)
+        trip.arrivals += 1
     except MQError as error:
         if error.reason is Reason.MSG_TOO_BIG_FOR_Q:
             raise MessageFaultError(f"Too big for {endpoint.name}: {error}") from error

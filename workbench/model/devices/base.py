@@ -1,6 +1,6 @@
 """What every box on the canvas has, and what it can say about itself."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, ClassVar, Self
 
 from pydantic import Field
@@ -19,6 +19,7 @@ class Device(Validated):
     tally_word: ClassVar[str] = ""  # What it has done to the messages that it counts.
     takes_links: ClassVar[bool] = True
     why_no_input: ClassVar[str] = "it has no input"
+    needs_a_queue_next: ClassVar[bool] = False
     most_links_out: ClassVar[int | None] = 1
 
     kind: str
@@ -47,6 +48,10 @@ class Device(Validated):
     def implied_arrows(self) -> list[tuple[str, str]]:
         """The ways that messages take because of its settings, with no link."""
         return []
+
+    def keeping_links_to(self, targets: Sequence[str]) -> Self:
+        """This device, without the settings of any link that it no longer has."""
+        return self
 
     def following(self, renames: Mapping[str, str]) -> Self:
         """This device, with every name that it has or mentions brought up to date."""

@@ -30,7 +30,8 @@ class Edits:
     def _selection(self) -> Selection:
         return self._session.selection
 
-    def add(self, kind: type[Device], near: Point) -> None:
+    def add(self, kind: type[Device], near: Point, system: str | None = None) -> None:
+        """With no system named, it joins the one on which it lands."""
         name = unused_name(kind.first_name, self._definitions.by_name, kind.number_separator)
         queues = [queue.name for queue in self._definitions.all(Queue)]
         at_hand = (
@@ -38,17 +39,26 @@ class Edits:
         )
         device = kind.starter(name, at_hand)
         spot = layout.free_spot(self._definitions, near, device.size)
-        placed = layout.settled(self._definitions, device.but(position=spot))
+        placed = device.but(position=spot, system=system)
+        placed = placed if system else layout.settled(self._definitions, placed)
         self._session.edit(
             f"Add {name}", lambda old: old.adding(placed), then_select=Selection.of(name)
         )
 
     def add_system(self, near: Point) -> None:
-        """Around the selected devices, if there are any."""
+        """Around the selected devices that have none, if there are any."""
         name = unused_name("System", {each.name for each in self._definitions.systems}, " ")
-        members = [self._definitions.device(each) for each in self._selection.devices]
+        members = [
+            each
+            for each in map(self._definitions.device, self._selection.devices)
+            if not each.system
+        ]
         size = layout.EMPTY_FRAME
-        frame = None if members else (*layout.free_spot(self._definitions, near, size), *size)
+        frame = (
+            None
+            if members
+            else (*layout.free_spot(self._definitions, near, size, clear_of_systems=True), *size)
+        )
 
         def edit(old: Definitions) -> Definitions:
             framed = old.but(systems=[*old.systems, System(name=name, frame=frame)])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from workbench.model.counts import Counts
 from workbench.model.definitions import Definitions
-from workbench.model.devices import Alias, Device, Endpoint, Queue
+from workbench.model.devices import Alias, Branch, Device, Endpoint, Queue
 from workbench.model.message import State
 from workbench.model.wording import listed
 from workbench.ui.theme import Tone
@@ -62,6 +62,8 @@ def badges(device: Device, counts: Counts) -> Iterator[Badge]:
         yield Badge(Pill(device.target, icon="arrow-right"))
     elif device.tally_word:
         yield Badge(Pill(f"{brief(counts.processed)} {device.tally_word}"))
+        if counts.filtered:
+            yield Badge(Pill(brief(counts.filtered), icon="filter-outline"))
 
 
 def brief(number: int) -> str:
@@ -72,3 +74,9 @@ def brief(number: int) -> str:
         if number >= unit:
             return f"{number * 10 // unit / 10}{suffix}"
     return str(number)
+
+
+def link_meaning(ends: tuple[str, str], definitions: Definitions) -> str:
+    source = definitions.device(ends[0])
+    when = f"\n{source.outputs.get(ends[1], 'always')}" if isinstance(source, Branch) else ""
+    return " → ".join(ends) + when

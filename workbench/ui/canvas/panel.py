@@ -51,6 +51,7 @@ class CanvasPanel(QWidget):
         session.redefined.connect(self._follow_definitions)
         session.selection_changed.connect(self._enable_actions)
         session.theme.changed.connect(self.view.fit)
+        session.reveal_wanted.connect(self.view.reveal)
         session.opened.connect(self._start_afresh)
         self._enable_actions()
 
@@ -130,9 +131,12 @@ class CanvasPanel(QWidget):
         self._cut.setEnabled(bool(selection.links))
 
     def _add(self, kind: str, near: Point | None = None) -> None:
+        selection = self._session.selection
+        beside = self._session.definitions.by_name.get(selection.device or "")
+        system = None if near else beside.system if beside else next(iter(selection.systems), None)
         near = near or self.view.spot_for_new
         if device := ADDABLES[kind].device:
-            self._edits.add(device, near)
+            self._edits.add(device, near, system)
         else:
             self._edits.add_system(near)
         if name := self._session.selection.device:

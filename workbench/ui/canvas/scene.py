@@ -7,6 +7,7 @@ from dataclasses import replace
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsScene, QWidget
 
+from workbench.flow.route_check.findings import Finding
 from workbench.model.journey import JourneyEvent, path_of
 from workbench.ui.canvas import looks
 from workbench.ui.canvas.device_item import DeviceItem, item_for
@@ -38,6 +39,7 @@ class FlowScene(QGraphicsScene):
         session.selection_changed.connect(self._restyle)
         session.messages_changed.connect(self._recount)
         session.ticked.connect(self._show_holdups)
+        session.approved.connect(self._show_findings)
         session.traced.connect(self._trace)
         session.theme.changed.connect(self._repaint_all)
         self.follow_definitions()
@@ -47,7 +49,7 @@ class FlowScene(QGraphicsScene):
         """The area that the flow covers."""
         area = QRectF()
         for device in self.devices.values():
-            area |= device.scene_box
+            area |= device.scene_box | device.above.sceneBoundingRect()
         for system in self.systems.values():
             area |= system.scene_box
         for link in self.links.values():
@@ -75,6 +77,7 @@ class FlowScene(QGraphicsScene):
         self._follow_devices()
         self._follow_arrows()
         self._recount(self.devices)
+        self._show_findings()
         self._restyle()
         self._show_holdups()
 
@@ -153,6 +156,29 @@ class FlowScene(QGraphicsScene):
             badges = tuple(looks.badges(item.device, counts(item.device.name)))
             item.restyle(replace(item.look, badges=badges))
 
+    def _show_findings(self) -> None:
+        """The gravest above its device, and all of them in its tooltip."""
+        found: dict[str, list[Finding]] = defaultdict(list)
+        for finding in self._session.route_check.findings:
+            found[finding.device].append(finding)
+        awaiting = {
+            each.name
+            for each in self._session.workspace.approvals.awaiting(self._session.definitions)
+        }
+        for name, item in self.devices.items():
+            if name in awaiting:
+                item.above.say(
+                    Pill("Not approved to run", "warning", "hand-back-right"),
+                    "Read and approve it in its settings.",
+                )
+            elif own := found.get(name):
+                more = f" (and {len(own) - 1} more)" if len(own) > 1 else ""
+                item.above.say(
+                    Pill(own[0].headline + more, "warning", "alert"), "\n".join(map(str, own))
+                )
+            else:
+                item.above.say(None)
+
     def _trace(self, journey: Sequence[JourneyEvent]) -> None:
         self._journey = journey
         self._restyle()
@@ -173,6 +199,7 @@ class FlowScene(QGraphicsScene):
         links = {link.ends: link for link in definitions.links}
         for ends, arrow in self.links.items():
             link = links.get(ends)
+            arrow.setToolTip(tooltip(looks.link_meaning(ends, definitions)))
             arrow.restyle(
                 LinkLook(
                     is_remote=bool(link and definitions.is_remote(link)),

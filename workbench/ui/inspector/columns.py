@@ -32,11 +32,13 @@ def outlook(header: Header, definitions: Definitions) -> Cell:
     queue = definitions.by_name.get(header.queue)
     if header.state is not State.QUEUED or not isinstance(queue, Queue):
         return Cell("")
-    if verdict := definitions.verdict(queue, header.sending_facility):
-        return (
-            Cell("Would pass", "good") if verdict.passes else Cell("Would be rejected", "warning")
-        )
-    return Cell("")
+    verdict = definitions.verdict(queue, header.sending_facility)
+    if verdict is None:
+        return Cell("")
+    if verdict.passes:
+        return Cell("Would pass", "good")
+    has_hook = definitions.hook_devices(queue.name, "verify")
+    return Cell("Up to its hook" if has_hook else "Would be rejected", "warning")
 
 
 def _status(header: Header, definitions: Definitions) -> Cell:

@@ -62,6 +62,7 @@ class MessageDetail(QTabWidget):
 
     def _present(self, message: Message | None) -> None:
         earlier, self.message = self.message, message
+        self._session.message = message or self._session.message
         if not (
             message
             and earlier
@@ -100,6 +101,10 @@ class MessageDetail(QTabWidget):
             verdict = definitions.verdict(queue, message.sending_facility)
             if verdict and verdict.passes:
                 self._banner.say(f"Would pass: {verdict.text}.", "good")
+            elif verdict and self._session.workspace.engine.hooks.handlers(queue.name, "verify"):
+                self._banner.say(
+                    f"Would be rejected, unless a hook accepts it. {verdict.text}", "warning"
+                )
             elif verdict:
                 self._banner.say(f"Would be rejected. {verdict.text}", "warning")
 

@@ -17,7 +17,6 @@ from workbench.model.wording import listed
 from workbench.ui.session import Session
 from workbench.ui.widgets.basics import (
     column,
-    empty_out,
     framed,
     label,
     line_edit,
@@ -25,9 +24,8 @@ from workbench.ui.widgets.basics import (
     row,
     suggest,
 )
-from workbench.ui.widgets.entries import Adder, removable_row
+from workbench.ui.widgets.entries import Adder, Rows, removable_row
 from workbench.ui.widgets.fields import ComboBox, Options
-from workbench.ui.widgets.focus import order_tabs_as_laid_out
 from workbench.ui.widgets.form import Form
 from workbench.ui.widgets.painting import Pill
 from workbench.ui.widgets.remarks import PillLabel
@@ -87,7 +85,7 @@ class AccessForm(Form):
 
     def _make_rules(self) -> QWidget:
         theme, name = self._session.theme, self._prefix
-        self._grants, self._users = column(spacing=0), column(spacing=0)
+        self._grants, self._users = Rows(), Rows()
         self._profile = line_edit(
             f"{name}_profile", "Profile", "Profile, such as DNI.**", code=True
         )
@@ -156,31 +154,32 @@ class AccessForm(Form):
         """The profiles that cover the selected name come first."""
         rules, theme = self._rules, self._session.theme
         grants = list(dict.fromkeys([*rules.covering(self._name or ""), *rules.grants]))
-        for rows in (self._grants, self._users):
-            empty_out(rows)
+        rows: list[QWidget] = []
         for index, grant in enumerate(grants[:_MOST_LISTED]):
             words = grant.profile, f"{grant.holder}: {grant.wording(rules.mode)}"
-            self._grants.addWidget(
+            rows.append(
                 removable_row(
                     theme, f"{self._prefix}_grant", index, words, partial(self._revoke, grant)
                 )
             )
-        if len(grants) > _MOST_LISTED:
-            self._grants.addWidget(
-                label(
-                    f"And {len(grants) - _MOST_LISTED:,} more, which DISPLAY AUTHREC lists.",
-                    "caption",
-                    wrap=True,
-                )
+        if more := len(grants) - len(rows):
+            rows.append(
+                label(f"And {more:,} more, which DISPLAY AUTHREC lists.", "caption", wrap=True)
             )
-        for index, user in enumerate(rules.users):
-            words = user.name, f"in {listed(user.groups)}" if user.groups else "in no group"
-            self._users.addWidget(
-                removable_row(
-                    theme, f"{self._prefix}_user", index, words, partial(self._remove_user, user)
-                )
-            )
-        order_tabs_as_laid_out(self.window())
+        self._grants.show_rows(rows)
+        self._users.show_rows(
+            [self._user_row(index, user) for index, user in enumerate(rules.users)]
+        )
+
+    def _user_row(self, index: int, user: User) -> QWidget:
+        words = user.name, f"in {listed(user.groups)}" if user.groups else "in no group"
+        return removable_row(
+            self._session.theme,
+            f"{self._prefix}_user",
+            index,
+            words,
+            partial(self._remove_user, user),
+        )
 
     def _grant(self) -> None:
         values = {

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from workbench.ui.session import Session
-from workbench.ui.settings import general, queues, service
+from workbench.ui.settings import branch, code, general, generator, queues, service
 from workbench.ui.widgets.form import Form
 
 FORMS: dict[str, Callable[[Session], list[Form]]] = {
@@ -12,6 +12,9 @@ FORMS: dict[str, Callable[[Session], list[Form]]] = {
     "link": general.link_forms,
     "note": general.note_forms,
     "destination": general.destination_forms,
+    "branch": branch.branch_forms,
+    "code": code.code_forms,
+    "generator": generator.generator_forms,
     "service": service.service_forms,
     "queue": queues.queue_forms,
     "alias": queues.alias_forms,

@@ -11,13 +11,11 @@ from workbench.model.watermark import MatchEntry, split_match_list
 from workbench.ui.theme import Theme
 from workbench.ui.widgets.basics import (
     column,
-    empty_out,
     line_edit,
     named,
     styled,
 )
-from workbench.ui.widgets.entries import removable_row
-from workbench.ui.widgets.focus import order_tabs_as_laid_out
+from workbench.ui.widgets.entries import Rows, removable_row
 
 
 class MatchListEditor(QFrame):
@@ -28,7 +26,7 @@ class MatchListEditor(QFrame):
         styled(named(self, "match_list", "Match list"), role="well")
         self._theme = theme
         self._entries: list[str] = []
-        self._rows = column(spacing=0)
+        self._rows = Rows()
         self._new = styled(
             line_edit("match_entry", "New match list entry", "Add an entry, or paste a list…"),
             bare=True,
@@ -75,10 +73,9 @@ class MatchListEditor(QFrame):
         self.edited.emit()
 
     def _lay_out(self) -> None:
-        empty_out(self._rows)
-        for index, text in enumerate(self._entries):
-            self._rows.addWidget(self._row(index, MatchEntry(text)))
-        order_tabs_as_laid_out(self.window())
+        self._rows.show_rows(
+            [self._row(index, MatchEntry(text)) for index, text in enumerate(self._entries)]
+        )
 
     def _row(self, index: int, entry: MatchEntry) -> QWidget:
         remove = partial(self._remove, entry.text)

@@ -64,7 +64,9 @@ class SettingsPanel(QFrame):
         self._several = framed(column(label(_SEVERAL, "muted", wrap=True), None, margins=14))
         self._pages.addWidget(self._several)
         self._fault = Remark(theme, "settings_fault")
-        self._apply_button = button(theme, "settings_apply", "Apply", self._apply, primary=True)
+        self._apply_button = button(
+            theme, "settings_apply", "Apply", self._session.guarded(self._apply), primary=True
+        )
         self._revert_button = button(theme, "settings_revert", "Revert", self._revert)
         self._pending = label("Not applied yet", "caption")
         heading = row(self._glyph, self._title, margins=(14, 10, 14, 0))
@@ -141,6 +143,8 @@ class SettingsPanel(QFrame):
     def _apply(self) -> None:
         if subject := self._subject:
             changes = self._drafts.pop(subject)
+            for form in self._forms:
+                form.before_applying(changes)
             subject.apply(self._session, changes)
             if self._subject == subject and subject not in self._drafts:
                 self._drafts[subject] = changes  # It was refused.

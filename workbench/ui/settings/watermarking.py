@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -10,12 +11,25 @@ from workbench.model.errors import DefinitionError, Problem
 from workbench.model.watermark import SetWatermark, VerifyWatermark, random_tag
 from workbench.ui.session import Session
 from workbench.ui.settings.match_list import MatchListEditor
-from workbench.ui.widgets.basics import column, framed, icon_button, label, line_edit, row, styled
+from workbench.ui.widgets.basics import (
+    STRETCH,
+    button,
+    column,
+    framed,
+    icon_button,
+    label,
+    line_edit,
+    literal,
+    row,
+    styled,
+)
+from workbench.ui.widgets.entries import Rows
 from workbench.ui.widgets.fields import Field, Fields
 from workbench.ui.widgets.form import Form
 from workbench.ui.widgets.remarks import Remark
 
 _ACTIONS = [("None", None), ("Set Watermark", "set"), ("Verify Watermark", "verify")]
+_MOST_OFFERED = 8
 _INTRODUCTION = (
     "Set appends a tag to the sending facility of each message that is put here. Verify sends a "
     "message to the error queue unless its facility is on a match list."
@@ -72,7 +86,9 @@ class WatermarkingForm(Form):
         trial = column(
             label("Try a sending facility", "caption"), self._trial, self._verdict, spacing=4
         )
-        return framed(column(self._matches, trial, spacing=11))
+        self._upstream = Rows()
+        self._offered: list[str] = []
+        return framed(column(column(self._matches, self._upstream, spacing=5), trial, spacing=10))
 
     def read(self) -> dict[str, Any]:
         action = self._action.read()
@@ -99,6 +115,33 @@ class WatermarkingForm(Form):
         for action, part in self._parts.items():
             part.setVisible(action == self._action.read())
         self._show_effect()
+        self._offer_upstream_tags()
+
+    def _offer_upstream_tags(self) -> None:
+        arriving = self._session.route_check.tags_arriving_at(self._session.selection.device or "")
+        tags = [tag for tag in arriving if tag not in self._list.entries][:_MOST_OFFERED]
+        if tags == self._offered:
+            return
+        self._offered, rows = tags, []
+        for index, tag in enumerate(tags):
+            chip = button(
+                self._session.theme,
+                f"watermark_offer_{index}",
+                literal(tag),
+                partial(self._list.add, tag),
+            )
+            chip.setToolTip("Add it to the match list")
+            rows.append(
+                framed(
+                    row(
+                        label("Set upstream:" if not index else "Also:", "caption"),
+                        styled(chip, role="chip"),
+                        STRETCH,
+                        margins=(0, 1, 0, 1),
+                    )
+                )
+            )
+        self._upstream.show_rows(rows)
 
     def show_problems(self, problems: Sequence[Problem]) -> list[Problem]:
         own = [problem for problem in problems if "watermark" in problem.path]

@@ -208,14 +208,6 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-def empty_out(box: QLayout) -> None:
-    while (item := box.takeAt(0)) is not None:
-        if widget := item.widget():
-            widget.hide()
-            widget.setObjectName("")
-            widget.deleteLater()
-
-
 def dropped_paths(data: QMimeData | None) -> list[Path]:
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()] if data else []
 

@@ -1,7 +1,7 @@
 """An editor for short programs and scripts, coloured through Pygments."""
 
 from pygments.lexer import Lexer
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QSyntaxHighlighter, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
@@ -60,6 +60,10 @@ class CodeEditor(QPlainTextEdit):
         self._indents = indents
         self._highlighter = _Highlighter(self.document(), theme, lexer)
         theme.changed.connect(self._highlighter.rehighlight)
+
+    def sizeHint(self) -> QSize:
+        """It takes what room there is, and asks for none: its form should not scroll for it."""
+        return self.minimumSize()
 
     def mark_line(self, number: int | None) -> None:
         """Shows where an error is. Lines count from 1."""

@@ -1,6 +1,6 @@
 """Parts of a list that the user adds to and removes from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.model.errors import DefinitionError
 from workbench.ui.theme import Theme
 from workbench.ui.widgets.basics import ElidedLabel, column, framed, icon_button, named, row, styled
+from workbench.ui.widgets.focus import order_tabs_as_laid_out
 from workbench.ui.widgets.remarks import Remark
 
 
@@ -30,6 +31,26 @@ def removable_row(
     line = row(text, meaning, remove, margins=(8, 0, 0, 0), spacing=10)
     line.setStretchFactor(meaning, 1)
     return framed(line)
+
+
+class Rows(QWidget):
+    """A column whose rows are replaced as a whole."""
+
+    def __init__(self, spacing: int = 0) -> None:
+        super().__init__()
+        self._column = column(spacing=spacing)
+        self._rows: Sequence[QWidget] = ()
+        self.setLayout(self._column)
+
+    def show_rows(self, rows: Sequence[QWidget]) -> None:
+        for old in self._rows:
+            old.hide()
+            old.deleteLater()  # It may be handling the very click that replaces it.
+        self._rows = rows
+        for each in rows:
+            self._column.addWidget(each)
+            each.show()  # Now, so that the room for it is found before anything is painted.
+        order_tabs_as_laid_out(self.window())
 
 
 class Adder(QWidget):

@@ -6,11 +6,10 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QWidget
 
 from workbench.ui.theme import Theme
 from workbench.ui.widgets.basics import (
-    STRETCH,
     column,
     label,
     line_edit,
@@ -85,8 +84,8 @@ class Field(Editor):
         parts = [label(caption, "caption")] if caption else []
         hints = [label(hint, "caption", wrap=True)] if hint else []
         self._line_up = row(editor, spacing=4)
-        self.setLayout(column(*parts, self._line_up, self.fault, *hints, STRETCH, spacing=4))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setLayout(column(*parts, self._line_up, self.fault, *hints, spacing=4))
+        self.setMinimumWidth(1)
 
     def add_beside(self, widget: QWidget) -> None:
         self._line_up.addWidget(widget)
@@ -116,6 +115,10 @@ class Fields:
         self, key: str, caption: str, hint: str = "", *, code: bool = False, height: int = 64
     ) -> Field:
         return _LinesField(self, key, caption, hint, height, code=code)
+
+    def items(self, key: str, caption: str, hint: str = "", *, height: int = 64) -> Field:
+        """A list of texts, one to a line."""
+        return _ItemsField(self, key, caption, hint, height, code=True)
 
     def check(self, key: str, caption: str, hint: str = "") -> Field:
         return _CheckField(self, key, caption, hint)
@@ -185,6 +188,14 @@ class _LinesField(Field):
 
     def write(self, value: Any) -> None:
         self._text.setPlainText(value)
+
+
+class _ItemsField(_LinesField):
+    def read(self) -> Any:
+        return [line.strip() for line in super().read().splitlines() if line.strip()]
+
+    def write(self, value: Any) -> None:
+        super().write("\n".join(value))
 
 
 class _CheckField(Field):

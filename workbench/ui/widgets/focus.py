@@ -1,11 +1,11 @@
 """Which control the keyboard reaches next, and which keys are its own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLayout, QMainWindow, QScrollArea, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabBar, QWidget
 
 
 def order_tabs_as_laid_out(root: QWidget) -> None:
@@ -17,26 +17,17 @@ def order_tabs_as_laid_out(root: QWidget) -> None:
         QWidget.setTabOrder(first, second)
 
 
-def _in_reading_order(part: QWidget | QLayout | None) -> Iterator[QWidget]:
-    if isinstance(part, QWidget):
-        yield part
-    for inner in _inside(part):
-        yield from _in_reading_order(inner)
+def _in_reading_order(parent: QWidget) -> Iterator[QWidget]:
+    """Children stand in the order of their layout, which adopted them.
 
-
-def _inside(part: QWidget | QLayout | None) -> Sequence[QWidget | QLayout | None]:
-    if isinstance(part, QLayout):
-        items = filter(None, map(part.itemAt, range(part.count())))
-        return [item if isinstance(item, QLayout) else item.widget() for item in items]
-    if isinstance(part, QTabWidget):
-        return [part.tabBar(), *map(part.widget, range(part.count()))]
-    if isinstance(part, QSplitter):
-        return list(map(part.widget, range(part.count())))
-    if isinstance(part, QScrollArea):
-        return [part.widget()]
-    if isinstance(part, QMainWindow):
-        return [part.centralWidget(), part.statusBar()]
-    return [] if part is None else [part.layout()]
+    Asking the layout itself would make wrappers for its items, which outlive them and crash.
+    """
+    children = [
+        each for each in parent.children() if isinstance(each, QWidget) and not each.isWindow()
+    ]
+    for child in sorted(children, key=lambda each: not isinstance(each, QTabBar)):
+        yield child
+        yield from _in_reading_order(child)
 
 
 class _ArrowKeeper(QObject):

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from workbench.model.errors import Problem
 from workbench.ui.widgets.basics import STRETCH, column, row
@@ -19,12 +19,18 @@ class Form(QWidget):
     submitted = Signal()
 
     def __init__(
-        self, title: str, *parts: QWidget | tuple[QWidget, ...], margins: int = 14
+        self,
+        title: str,
+        *parts: QWidget | tuple[QWidget, ...],
+        margins: int = 14,
+        last_grows: bool = False,
     ) -> None:
         super().__init__()
         self.title = title
-        lines = [row(*part, spacing=10) if isinstance(part, tuple) else part for part in parts]
-        self.setLayout(column(*lines, STRETCH, margins=margins, spacing=11))
+        lines = [_side_by_side(part) if isinstance(part, tuple) else part for part in parts]
+        whole = column(*lines, *([] if last_grows else [STRETCH]), margins=margins, spacing=11)
+        whole.setStretch(whole.count() - 1, 1)
+        self.setLayout(whole)
         widgets = [each for part in parts for each in (part if isinstance(part, tuple) else [part])]
         self.fields = {each.key: each for each in widgets if isinstance(each, Field)}
         for field in self.fields.values():
@@ -47,6 +53,9 @@ class Form(QWidget):
     def preview(self, values: Mapping[str, Any]) -> None:
         """Is told all of the subject's settings as they now stand, applied or not."""
 
+    def before_applying(self, changes: Mapping[str, Any]) -> None:
+        """Is told of the changes that the user has just decided on."""
+
     def show_problems(self, problems: Sequence[Problem]) -> list[Problem]:
         """Shows those that concern its fields, and returns them."""
         shown = []
@@ -55,3 +64,10 @@ class Form(QWidget):
             field.show_fault(own[0].text if own else None)
             shown += own
         return shown
+
+
+def _side_by_side(parts: Sequence[QWidget]) -> QBoxLayout:
+    line = row(spacing=10)
+    for part in parts:
+        line.addWidget(part, 1, Qt.AlignmentFlag.AlignTop)
+    return line

@@ -1,0 +1,39 @@
+"""The `check` command."""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from pathlib import Path
+
+from workbench.cli.output import say
+from workbench.flow.route_check.findings import RouteCheck
+from workbench.model.definitions import Definitions
+from workbench.model.wording import counted
+from workbench.scenarios.examples import find_scenario
+from workbench.store.file import is_workspace
+from workbench.store.reader import Reader
+
+SUMMARY = "work out which watermarks can reach each queue; fails if anything is found"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("source", metavar="WORKSPACE_OR_TOML", help="or the name of an example")
+
+
+def run(given: Namespace) -> int:
+    findings = RouteCheck(_definitions_in(given.source)).findings
+    for finding in findings:
+        say(str(finding))
+    say(
+        f"{counted(len(findings), 'finding')}."
+        if findings
+        else "The route check finds nothing wrong."
+    )
+    return int(bool(findings))
+
+
+def _definitions_in(source: str) -> Definitions:
+    path = Path(source)
+    if path.suffix != ".qwb" and not is_workspace(path):
+        return find_scenario(source).definitions
+    with closing(Reader.beside_owner(path)) as reader:
+        return reader.definitions()

@@ -1,0 +1,1 @@
+"""Running users' Python: whether it may run, and the child process in which it does."""

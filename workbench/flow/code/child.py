@@ -1,0 +1,148 @@
+"""The program in which users' code runs. It reads a request a line, and writes an answer a line.
+
+It imports nothing of the workbench's until a field is asked for, so that it starts at once.
+"""
+
+import base64
+import contextlib
+import faulthandler
+import io
+import json
+import os
+import traceback
+from types import SimpleNamespace
+from typing import Any, NoReturn
+
+_FILE_NAME = "<custom code>"
+_MOST_PRINTED = 4_000
+# If the workbench has been killed, nobody is left to stop code that hangs.
+_GRACE_SECONDS = 5
+
+
+class Decided(BaseException):
+    """Ends the user's function. It is no Exception, so that their own handlers let it by."""
+
+
+class Message:
+    """What users' code is given. It may change `text`, `body` and `sending_facility`."""
+
+    __slots__ = ("body", "control_id", "encoding", "format", "sending_facility", "type")
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.body: bytes = base64.b64decode(values["body"])
+        self.encoding: str = values["encoding"]
+        self.format: str = values["format"]
+        self.type: str = values["type"]
+        self.control_id: str = values["control_id"]
+        self.sending_facility: str = values["sending_facility"]
+
+    @property
+    def text(self) -> str:
+        return self.body.decode(self.encoding, errors="replace")
+
+    @text.setter
+    def text(self, text: str) -> None:
+        if text != self.text:  # Bytes that do not decode must survive a change of nothing.
+            self.body = text.encode(self.encoding)
+
+    def field(self, path: str) -> str:
+        """The first value at a path such as `PID-3.1` or `:32A:`; empty if there is none."""
+        from workbench.formats.registry import FORMATS
+
+        return next(iter(FORMATS[self.format].values(self.text, path)), "")
+
+    def filter(self, why: str = "") -> NoReturn:
+        raise Decided("filtered", str(why))
+
+    def reject(self, why: str = "") -> NoReturn:
+        raise Decided("rejected", str(why))
+
+
+def _process(function: Any, request: dict[str, Any]) -> dict[str, Any]:
+    message = Message(request["message"])
+    result = function(message)
+    if result is False:
+        message.filter()
+    elif isinstance(result, str):
+        message.text = result
+    elif isinstance(result, bytes):
+        message.body = result
+    elif result is not None and result is not True and result is not message:
+        raise TypeError(
+            f"process may return text, bytes, False or nothing, not {type(result).__name__}"
+        )
+    return {
+        "body": base64.b64encode(message.body).decode(),
+        "facility": _text(message.sending_facility),
+    }
+
+
+def _hook(function: Any, request: dict[str, Any]) -> dict[str, Any]:
+    event = SimpleNamespace(
+        queue=request["queue"],
+        message=Message(request["message"]),
+        sending_facility=request["facility"],
+        is_handled=False,
+    )
+    function(event)
+    return {"facility": _text(event.sending_facility), "is_handled": bool(event.is_handled)}
+
+
+def _text(facility: object) -> str:
+    if not isinstance(facility, str):
+        raise TypeError(f"the sending facility must be text, not {type(facility).__name__}")
+    return facility
+
+
+def _answer(request: dict[str, Any], namespace: dict[str, Any]) -> dict[str, Any]:
+    try:
+        if not namespace:
+            loaded: dict[str, Any] = {"__name__": "custom_code"}
+            exec(compile(request["code"], _FILE_NAME, "exec"), loaded)
+            namespace.update(loaded)
+        if function := namespace.get(request["function"]):
+            return (_process if request["function"] == "process" else _hook)(function, request)
+        return {}
+    except Decided as decision:
+        return {"verdict": decision.args[0], "why": decision.args[1]}
+    except BaseException as error:
+        lines = [
+            frame.lineno
+            for frame in traceback.extract_tb(error.__traceback__)
+            if frame.filename == _FILE_NAME
+        ]
+        line, text = (lines or [None])[-1], str(error)
+        if isinstance(error, SyntaxError) and error.filename == _FILE_NAME:
+            line, text = error.lineno, error.msg
+        return {
+            "verdict": "failed",
+            "why": f"{type(error).__name__}: {text}".removesuffix(": "),
+            "line": line,
+        }
+
+
+def main() -> None:
+    # The pipes move out of the way of whatever the user's code reads or prints.
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for standard in (0, 1):
+        os.dup2(nowhere, standard)
+    namespace: dict[str, Any] = {}
+    answers.write(b"{}\n")
+    answers.flush()
+    for line in requests:
+        request = json.loads(line)
+        faulthandler.dump_traceback_later(
+            request["time_limit"] + _GRACE_SECONDS, exit=True, file=nowhere
+        )
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            answer = _answer(request, namespace)
+        faulthandler.cancel_dump_traceback_later()
+        answers.write(
+            json.dumps(answer | {"printed": printed.getvalue()[:_MOST_PRINTED]}).encode() + b"\n"
+        )
+        answers.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+"""Runs one piece of code in a child process, with a time limit on each call.
+
+The process keeps hangs and crashes away from the workbench. It is no sandbox.
+"""
+
+import base64
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from workbench.flow.faults import ObstacleError
+from workbench.model.message import Message
+from workbench.model.wording import storable
+
+_CHILD = Path(__file__).with_name("child.py")
+_START_SECONDS = 30
+_LONGEST_REASON = 2_000
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the code made of a message. A body or a facility of None is unchanged."""
+
+    verdict: Literal["passed", "filtered", "rejected", "failed"] = "passed"
+    why: str = ""
+    line: int | None = None
+    body: bytes | None = None
+    facility: str | None = None
+    is_handled: bool = False
+    printed: str = ""
+
+    def error(self, device: str) -> str:
+        """For the error queue."""
+        if self.verdict == "failed":
+            return f"{device} failed{f' at line {self.line}' if self.line else ''}: {self.why}"
+        return f"Rejected by {device}" + (f": {self.why}" if self.why else "")
+
+
+class CodeHost:
+    def __init__(self, code: str) -> None:
+        self.code = code
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        # Pipes have no time-out on every system, so a thread waits on them and we wait on it.
+        self._courier = ThreadPoolExecutor(1, "custom code")
+        self._is_closed = False
+
+    def call(
+        self, function: str, message: Message, time_limit: float, facility: str = ""
+    ) -> Answer:
+        shown = {
+            name: getattr(message, name)
+            for name in ("encoding", "format", "type", "control_id", "sending_facility")
+        }
+        request = {
+            "code": self.code,
+            "function": function,
+            "time_limit": time_limit,
+            "queue": message.queue,
+            "facility": facility,
+            "message": shown | {"body": base64.b64encode(message.body).decode()},
+        }
+        with self._lock:
+            process = self._running_process()
+            try:
+                return _read_answer(
+                    self._courier.submit(_exchange, process, request).result(time_limit)
+                )
+            except TimeoutError:
+                why = f"it ran for more than its limit of {time_limit:g} s, and was stopped."
+            except (OSError, ValueError):
+                why = "its process ended without an answer."
+            self._end_process()
+            if self._is_closed:
+                raise ObstacleError("The code was stopped.")
+            return Answer("failed", why)
+
+    def close(self) -> None:
+        """A call in progress is cut short, and its message is not to blame."""
+        self._is_closed = True
+        if process := self._process:
+            process.kill()
+        with self._lock:
+            self._end_process()
+            self._courier.shutdown()
+
+    def _running_process(self) -> "subprocess.Popen[bytes]":
+        if self._is_closed:
+            raise ObstacleError("The code was stopped.")
+        if self._process and self._process.poll() is None:
+            return self._process
+        self._end_process()
+        try:
+            # In a session of its own, the Ctrl+C that is meant for the workbench passes it by.
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", str(_CHILD)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+            self._courier.submit(_exchange, self._process, None).result(_START_SECONDS)
+        except (OSError, ValueError) as error:
+            self._end_process()
+            raise ObstacleError(f"Python could not be started for the code: {error}") from error
+        return self._process
+
+    def _end_process(self) -> None:
+        process, self._process = self._process, None
+        if process is None:
+            return
+        process.kill()
+        if sys.platform != "win32":  # Whatever the code has started may still hold the pipes.
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
+        with suppress(OSError), process:
+            pass
+
+
+def _exchange(process: "subprocess.Popen[bytes]", request: dict[str, Any] | None) -> dict[str, Any]:
+    assert process.stdin
+    assert process.stdout
+    if request:
+        process.stdin.write(json.dumps(request).encode() + b"\n")
+        process.stdin.flush()
+    answer: dict[str, Any] = json.loads(process.stdout.readline())
+    return answer
+
+
+def _read_answer(values: dict[str, Any]) -> Answer:
+    texts = {name: storable(values[name]) for name in ("facility", "printed") if name in values}
+    return Answer(
+        verdict=values.get("verdict", "passed"),
+        why=storable(values.get("why", ""))[:_LONGEST_REASON],
+        line=values.get("line"),
+        body=base64.b64decode(values["body"]) if "body" in values else None,
+        facility=texts.get("facility"),
+        is_handled=values.get("is_handled", False),
+        printed=texts.get("printed", ""),
+    )

@@ -1,0 +1,106 @@
+"""Custom code processes the messages that pass through it, and handles queues' watermark hooks."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from workbench.engine.core import Engine
+from workbench.engine.draft import Draft
+from workbench.engine.hooks import Action, Handler, HeldBackError, HookFailedError, WatermarkEvent
+from workbench.flow.code.approvals import Approvals
+from workbench.flow.code.host import Answer, CodeHost
+from workbench.flow.faults import MessageFaultError, ObstacleError
+from workbench.flow.trip import Behaviour, Trip, require_running
+from workbench.formats.registry import describe
+from workbench.model.devices import Code
+from workbench.model.devices.code import HOOKS, PROCESS
+from workbench.model.journey import Happening
+from workbench.model.message import Message
+
+
+class CodeBehaviour(Behaviour[Code]):
+    definition = Code
+
+    def __init__(self, engine: Engine, approvals: Approvals) -> None:
+        self._engine = engine
+        self._approvals = approvals
+        self._hosts: dict[str, CodeHost] = {}
+        self._lock = threading.Lock()
+        self._is_closed = False
+        engine.hooks.of_devices = self._handlers
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            while self._hosts:
+                self._hosts.popitem()[1].close()
+
+    def receive(self, device: Code, draft: Draft, trip: Trip) -> None:
+        links = trip.links_out_of(device)
+        self._require_runnable(device)
+        answer = (
+            self._call(device, PROCESS, draft.as_message()) if device.defines(PROCESS) else Answer()
+        )
+        changed = _changed(draft, answer)
+        trip.note(
+            draft, Happening.ROUTED, device, "which changed it" if changed is not draft else ""
+        )
+        if answer.verdict == "filtered":
+            trip.drop(device, answer.why)
+        elif answer.verdict == "passed":
+            trip.count(device)
+            trip.send(links[0], changed)
+        else:
+            raise MessageFaultError(answer.error(device.name))
+
+    def _handlers(self, queue: str, action: Action) -> Sequence[Handler]:
+        devices = self._engine.definitions.hook_devices(queue, action)
+        return [partial(self._handle, device, HOOKS[action]) for device in devices]
+
+    def _handle(self, device: Code, function: str, event: WatermarkEvent) -> None:
+        try:
+            self._require_runnable(device)
+            answer = self._call(device, function, event.message, event.sending_facility)
+        except ObstacleError as obstacle:
+            raise HeldBackError(f"{event.queue} waits for its hook. {obstacle}") from None
+        if answer.verdict != "passed":
+            raise HookFailedError(answer.error(device.name))
+        if answer.facility is not None:
+            event.sending_facility, event.is_handled = answer.facility, answer.is_handled
+
+    def _require_runnable(self, device: Code) -> None:
+        require_running(device)
+        if not self._approvals.allows(device.code):
+            raise ObstacleError(
+                f"The code in {device.name} has not been approved. Read and approve it in its "
+                "settings, or pass --allow-code."
+            )
+
+    def _call(self, device: Code, function: str, message: Message, facility: str = "") -> Answer:
+        with self._lock:
+            if self._is_closed:
+                raise ObstacleError("The code was stopped.")
+            current = {each.name: each.code for each in self._engine.definitions.all(Code)} | {
+                device.name: device.code
+            }
+            for name in [
+                name for name, host in self._hosts.items() if current.get(name) != host.code
+            ]:
+                self._hosts.pop(name).close()
+            if device.name not in self._hosts:
+                self._hosts[device.name] = CodeHost(device.code)
+            host = self._hosts[device.name]
+        return host.call(function, message, device.time_limit, facility)
+
+
+def _changed(draft: Draft, answer: Answer) -> Draft:
+    """The sending facility is not read again from a new body: that would lose its watermark."""
+    facility = draft.content.sending_facility if answer.facility is None else answer.facility
+    if answer.body is not None and answer.body != draft.body:
+        draft = replace(
+            draft, body=answer.body, content=describe(answer.body, draft.content.encoding)
+        )
+    if facility != draft.content.sending_facility:
+        draft = replace(draft, content=replace(draft.content, sending_facility=facility))
+    return draft

@@ -1,0 +1,1 @@
+"""Works out, from the definitions alone, which watermarks can reach where."""

@@ -1,0 +1,202 @@
+"""What is wrong with a flow's watermarks, in words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from workbench.flow.route_check.marks import Mark
+from workbench.flow.route_check.reach import MOST_MARKS, Reach
+from workbench.model.definitions import Definitions
+from workbench.model.devices import Destination, Queue
+from workbench.model.wording import listed
+
+
+class Kind(StrEnum):
+    """The gravest comes first."""
+
+    REJECTED = "rejected"
+    UNVERIFIED = "unverified"
+    SHARED_TAG = "shared tag"
+    UNMARKED = "unmarked"
+    HIDDEN = "hidden"
+    NEVER_SET = "never set"
+    MISSING_QUEUE = "missing queue"
+    INCOMPLETE = "incomplete"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`headline` fits beside the device. `suffix` is the tag concerned, if there is one."""
+
+    kind: Kind
+    device: str
+    headline: str
+    detail: str
+    suffix: str = ""
+    origin: str = ""
+    is_certain: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.device}: {self.headline}. {self.detail}"
+
+
+class RouteCheck:
+    def __init__(self, definitions: Definitions) -> None:
+        self._definitions = definitions
+        self._reach = Reach(definitions)
+        found = [
+            *self._at_verifiers(),
+            *self._at_setters(),
+            *self._at_destinations(),
+            *self._shared_tags(),
+            *self._gaps(),
+        ]
+        # Of two that say the same, the certain one is kept.
+        found.sort(
+            key=lambda each: (
+                list(Kind).index(each.kind),
+                each.device,
+                each.suffix,
+                each.origin,
+                each.is_certain,
+                each.headline,
+            )
+        )
+        self.findings = list(
+            {(each.kind, each.device, each.suffix, each.origin): each for each in found}.values()
+        )
+
+    def tags_arriving_at(self, name: str) -> list[str]:
+        return sorted({mark.suffix for mark in self._reach.arriving[name] if mark.tags})
+
+    def _at_verifiers(self) -> Iterator[Finding]:
+        for queue in self._definitions.all(Queue):
+            if not queue.verifies:
+                continue
+            marks = self._reach.arriving[queue.name]
+            for mark in marks:
+                if not (verdict := self._reach.verdict(queue, mark)):
+                    yield _rejection(queue, mark, is_sure_to_fail=verdict is False)
+            for entry in queue.verifies.entries:
+                if "+" in entry.text and all(mark.matches(entry) is False for mark in marks):
+                    detail = "No message that can arrive here carries it. Check it for a slip."
+                    yield Finding(
+                        Kind.NEVER_SET,
+                        queue.name,
+                        f"Nothing upstream sets {entry.text}",
+                        detail,
+                        entry.text,
+                    )
+
+    def _at_setters(self) -> Iterator[Finding]:
+        queues = self._definitions.all(Queue)
+        entries = [text for queue in queues if queue.verifies for text in queue.verifies.match]
+        for queue, sets in ((each, each.sets) for each in queues if each.sets):
+            for mark in self._reach.arriving[queue.name]:
+                is_checked_later = not sets.facility and any(
+                    mark.suffix + sets.suffix in text for text in entries
+                )
+                if (
+                    mark.suffix not in ("", sets.suffix)
+                    and not mark.is_verified
+                    and not is_checked_later
+                ):
+                    headline = (
+                        f"{sets.suffix} {'hides' if mark.is_certain else 'may hide'} {mark.suffix}"
+                    )
+                    detail = (
+                        f"{mark.origin} sets {mark.suffix}, and nothing verifies it before this "
+                        "queue sets another. A match list sees only the last tag."
+                    )
+                    yield _about(mark, Kind.HIDDEN, queue.name, headline, detail)
+
+    def _at_destinations(self) -> Iterator[Finding]:
+        for destination in self._definitions.all(Destination):
+            for mark in self._reach.arriving[destination.name]:
+                if mark.tags and not mark.is_verified:
+                    headline = (
+                        f"{mark.suffix} {'arrives' if mark.is_certain else 'may arrive'} unverified"
+                    )
+                    detail = f"{mark.origin} sets it, and no queue on the way here verifies it."
+                    yield _about(mark, Kind.UNVERIFIED, destination.name, headline, detail)
+
+    def _shared_tags(self) -> Iterator[Finding]:
+        by_suffix: dict[str, list[Queue]] = {}
+        for queue in self._definitions.all(Queue):
+            if queue.sets:
+                by_suffix.setdefault(queue.sets.suffix, []).append(queue)
+        for suffix, queues in by_suffix.items():
+            routes = (
+                {queue.name: self._downstream(queue.name) for queue in queues}
+                if len(queues) > 1
+                else {}
+            )
+            for queue in queues:
+                if others := [
+                    other.name
+                    for other in queues
+                    if other is not queue and self._are_strangers(queue, other, routes)
+                ]:
+                    detail = (
+                        "No match list can tell their messages apart. Give each customer a tag "
+                        "of its own."
+                    )
+                    yield Finding(
+                        Kind.SHARED_TAG,
+                        queue.name,
+                        f"{listed(others)} also sets {suffix}",
+                        detail,
+                        suffix,
+                    )
+
+    def _are_strangers(self, one: Queue, other: Queue, routes: dict[str, set[str]]) -> bool:
+        """They are one customer's if one feeds the other, or both go from one system to one other."""
+        if one.name in routes[other.name] or other.name in routes[one.name]:
+            return False
+        reached = routes[one.name] | routes[other.name]
+        systems = {self._definitions.by_name[name].system for name in reached}
+        return one.system is None or one.system != other.system or len(systems) > 2
+
+    def _downstream(self, name: str) -> set[str]:
+        reached, newest = {name}, {name}
+        while (
+            newest := {end for start, end in self._definitions.arrows if start in newest} - reached
+        ):
+            reached |= newest
+        return reached
+
+    def _gaps(self) -> Iterator[Finding]:
+        for device in self._definitions.devices:
+            if problem := self._definitions.missing_queue(device):
+                yield Finding(Kind.MISSING_QUEUE, device.name, "Its queue is missing", problem)
+        for name in self._reach.overwhelmed:
+            detail = (
+                f"More than {MOST_MARKS:,} different watermarks can arrive here, and the rest "
+                "were not followed."
+            )
+            yield Finding(
+                Kind.INCOMPLETE, name, "The check is incomplete", detail, is_certain=False
+            )
+
+
+def _rejection(queue: Queue, mark: Mark, *, is_sure_to_fail: bool) -> Finding:
+    assert queue.verifies
+    what = "A facility set by code" if mark.is_opaque else mark.suffix or "An unmarked message"
+    if not is_sure_to_fail:
+        headline = f"{what} may be rejected here"
+    elif mark.is_certain:
+        headline = f"{what} arrives here and will be rejected"
+    else:
+        headline = f"{what} may arrive here and be rejected"
+    source = (
+        f"{mark.origin} sets it"
+        if mark.tags or mark.is_opaque
+        else f"Nothing marks what enters at {mark.origin}"
+    )
+    detail = f"{source}, and this queue accepts {listed(queue.verifies.match, 'or')}."
+    kind = Kind.REJECTED if mark.tags or mark.is_opaque else Kind.UNMARKED
+    return _about(mark if is_sure_to_fail else mark.doubted(), kind, queue.name, headline, detail)
+
+
+def _about(mark: Mark, kind: Kind, device: str, headline: str, detail: str) -> Finding:
+    return Finding(kind, device, headline, detail, mark.suffix, mark.origin, mark.is_certain)

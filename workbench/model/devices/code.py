@@ -1,0 +1,74 @@
+"""A device that runs the user's own Python."""
+
+import ast
+import hashlib
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Annotated, Literal, Self
+
+from pydantic import Field
+
+from workbench.model.code_templates import TEMPLATES
+from workbench.model.devices.base import Device
+from workbench.model.names import QueueName
+
+PROCESS = "process"
+HOOKS = {"set": "on_set_watermark", "verify": "on_verify_watermark"}
+_ROUNDABOUT_WAYS = {"setattr", "vars", "__dict__", "exec", "eval"}
+
+
+class Code(Device):
+    """With no `hook_queues`, its hooks are those of the queues that are linked to it."""
+
+    noun = "custom code"
+    purpose = "runs your Python"
+    first_name = "Code"
+    tally_word = "passed"
+
+    kind: Literal["code"] = "code"
+    code: Annotated[str, Field(max_length=200_000)] = next(iter(TEMPLATES.values()))
+    hook_queues: tuple[QueueName, ...] = ()
+    time_limit: Annotated[float, Field(ge=0.1, le=600)] = 5
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.code)
+
+    @property
+    def summary(self) -> str:
+        return "code, with hooks" if any(map(self.defines, HOOKS.values())) else self.noun
+
+    def defines(self, function: str) -> bool:
+        """Judged without running it. Code that does not parse is taken at its word."""
+        names = _names_in(self.code)
+        return function in (self.code if names is None else names)
+
+    def may_assign(self, attribute: str) -> bool:
+        names = _names_in(self.code) or frozenset()
+        return f".{attribute}=" in names or bool(names & _ROUNDABOUT_WAYS)
+
+    def following(self, renames: Mapping[str, str]) -> Self:
+        return (
+            super()
+            .following(renames)
+            .but(hook_queues=[renames.get(each, each) for each in self.hook_queues])
+        )
+
+
+def fingerprint(code: str) -> str:
+    return hashlib.sha256(code.encode(errors="replace")).hexdigest()
+
+
+@lru_cache(maxsize=256)
+def _names_in(code: str) -> frozenset[str] | None:
+    """Every name that it defines or uses. An attribute that it assigns is given as `.name=`."""
+    try:
+        tree = ast.parse(code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute):
+            names.add(f".{node.attr}=" if isinstance(node.ctx, ast.Store) else node.attr)
+        names.update(getattr(node, field, None) or "" for field in ("id", "name", "asname"))
+    return frozenset(names)

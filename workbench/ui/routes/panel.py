@@ -1,0 +1,51 @@
+"""Lists the findings as the user edits. Choosing one shows its device."""
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from workbench.flow.route_check.findings import Finding
+from workbench.model.wording import counted
+from workbench.ui.session import Session
+from workbench.ui.widgets.basics import column, named
+from workbench.ui.widgets.drawer import Drawer
+from workbench.ui.widgets.remarks import Remark
+
+_ALL_WELL = (
+    "Nothing is wrong: every watermark that can reach a match list is on it, and no marked feed "
+    "reaches a destination unverified."
+)
+
+
+class RoutesPanel(Drawer):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.theme, "routes", "Route check")
+        self._session = session
+        self._findings: list[Finding] = []
+        self._all_well = Remark(session.theme, "routes_clear", banner=True)
+        self._list = named(QListWidget(), "routes_list", "Findings")
+        self._list.setWordWrap(True)
+        self.lay_out(column(self._all_well, self._list, margins=8))
+        self.setFocusProxy(self._list)
+        self._list.itemSelectionChanged.connect(self._reveal)
+        self._list.clicked.connect(self._reveal)
+        session.redefined.connect(self._refresh)
+        session.theme.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        with QSignalBlocker(self._list):
+            self._list.clear()
+        self._findings = self._session.route_check.findings
+        for finding in self._findings:
+            icon = ("alert", "warning") if finding.is_certain else ("help-circle", "warning")
+            text = f"{finding.device}: {finding.headline}\n{finding.detail}"
+            self._list.addItem(QListWidgetItem(self._session.theme.icon(*icon), text))
+        self._all_well.say(None if self._findings else _ALL_WELL, "good")
+        self.subtitle.show_text(
+            f"{counted(len(self._findings), 'finding')}, from the definitions alone. "
+            "“May” means that a condition or code decides."
+        )
+
+    def _reveal(self) -> None:
+        for index in self._list.selectedIndexes():
+            self._session.reveal_wanted.emit(self._findings[index.row()].device)

@@ -1,0 +1,79 @@
+"""The settings of a branch: a condition for each link out of it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from workbench.model.devices.branch import OTHERWISE
+from workbench.ui.session import Session
+from workbench.ui.settings.condition import ConditionEditor
+from workbench.ui.settings.general import paused_field, placing_fields
+from workbench.ui.widgets.basics import ElidedLabel, column, framed, label
+from workbench.ui.widgets.entries import Rows
+from workbench.ui.widgets.fields import Editor, Fields
+from workbench.ui.widgets.form import Form
+
+_UNMATCHED = [("Goes to the error queue", "error"), ("Is filtered out", "filter")]
+_NO_OUTPUTS = "It has no output yet. Drag from the dot on its right side to another device."
+
+
+def branch_forms(session: Session) -> list[Form]:
+    fields = Fields(session.theme, "branch")
+    general = Form(
+        "General",
+        fields.text("name", "Name"),
+        paused_field(fields),
+        *placing_fields(session, fields),
+    )
+    return [_OutputsForm(session, fields), general]
+
+
+class _OutputsForm(Form):
+    def __init__(self, session: Session, fields: Fields) -> None:
+        super().__init__(
+            "Outputs",
+            fields.custom("outputs", "", _OutputsEditor(session)),
+            fields.choice("unmatched", "A message that matches none", _UNMATCHED),
+        )
+
+    def preview(self, values: Mapping[str, Any]) -> None:
+        self.fields["unmatched"].setVisible(OTHERWISE not in values["outputs"].values())
+
+
+class _OutputsEditor(Editor):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("branch_outputs")
+        self._session = session
+        self._editors: dict[str, ConditionEditor] | None = None
+        self._rows = Rows(spacing=10)
+        self.setLayout(column(self._rows))
+
+    def read(self) -> Any:
+        conditions = {target: editor.read() for target, editor in (self._editors or {}).items()}
+        return {target: when for target, when in conditions.items() if when is not None}
+
+    def write(self, value: Any) -> None:
+        links = self._session.definitions.links_from(self._session.selection.device or "")
+        targets = [link.target for link in links]
+        if self._editors is None or targets != list(self._editors):
+            self._editors = {target: self._editor_for(target) for target in targets}
+            rows = [
+                framed(column(_title(target), editor, spacing=4))
+                for target, editor in self._editors.items()
+            ]
+            self._rows.show_rows(rows or [label(_NO_OUTPUTS, "muted", wrap=True)])
+        for target, editor in self._editors.items():
+            editor.write(value.get(target))
+
+    def _editor_for(self, target: str) -> ConditionEditor:
+        editor = ConditionEditor(
+            f"branch_to_{target}", "Every message", ("Whatever matches no other", OTHERWISE)
+        )
+        editor.edited.connect(self.edited)
+        return editor
+
+
+def _title(target: str) -> ElidedLabel:
+    title = ElidedLabel("heading")
+    title.show_text(f"To {target}")
+    return title

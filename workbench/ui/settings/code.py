@@ -1,0 +1,93 @@
+"""The settings of custom code: its editor, its approval, and a trial on one message."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from workbench.model.devices import Code
+from workbench.ui.session import Session
+from workbench.ui.settings.code_workshop import Workshop
+from workbench.ui.settings.general import paused_field, placing_fields
+from workbench.ui.widgets.basics import button, icon_button
+from workbench.ui.widgets.dialogs import Dialog
+from workbench.ui.widgets.fields import Fields
+from workbench.ui.widgets.form import Form
+from workbench.ui.widgets.remarks import Remark
+
+
+def code_forms(session: Session) -> list[Form]:
+    fields = Fields(session.theme, "code")
+    general = Form(
+        "General",
+        fields.text("name", "Name"),
+        fields.number("time_limit", "Time limit for one message, in s"),
+        fields.items(
+            "hook_queues",
+            "Handles the hooks of these queues",
+            "One to a line. With none, the queue before it.",
+            height=52,
+        ),
+        paused_field(fields),
+        *placing_fields(session, fields),
+    )
+    return [_CodeForm(session, fields), general]
+
+
+class _CodeForm(Form):
+    def __init__(self, session: Session, fields: Fields) -> None:
+        self._session = session
+        self._stored = ""
+        theme = session.theme
+        self._warning = Remark(theme, "code_approval", banner=True)
+        self._warning.line.addWidget(
+            button(
+                theme,
+                "code_approve",
+                "Approve",
+                session.guarded(lambda: session.approve(self._stored)),
+            )
+        )
+        self._workshop = Workshop(session, "code", self._is_trusted)
+        self._workshop.tools.addWidget(
+            icon_button(
+                theme, "code_enlarge", "Edit in a larger window", "arrow-expand", self._enlarge
+            )
+        )
+        super().__init__(
+            "Code",
+            self._warning,
+            fields.custom("code", "", self._workshop),
+            margins=10,
+            last_grows=True,
+        )
+        session.approved.connect(self._show_approval)
+
+    def preview(self, values: Mapping[str, Any]) -> None:
+        device = self._session.definitions.by_name.get(self._session.selection.device or "")
+        self._stored = device.code if isinstance(device, Code) else ""
+        self._workshop.settings = values
+        self._show_approval()
+
+    def before_applying(self, changes: Mapping[str, Any]) -> None:
+        if "code" in changes and self._is_trusted():
+            self._session.approve(changes["code"])
+
+    def _is_trusted(self) -> bool:
+        """What the user types into approved code is theirs. An edit approves nobody else's."""
+        return self._session.workspace.approvals.allows(self._stored)
+
+    def _show_approval(self) -> None:
+        warning = "This code is from elsewhere. Once approved, it can do all that you can."
+        self._warning.say(None if self._is_trusted() else warning, "warning")
+
+    def _enlarge(self) -> None:
+        dialog = Dialog(self, self._session.theme, "code_dialog", self._workshop.settings["name"])
+        large = Workshop(self._session, "code_dialog", self._is_trusted)
+        large.settings = self._workshop.settings
+        large.write(self._workshop.read())
+        large.edited.connect(lambda: self._workshop.write(large.read()))
+        dialog.body.addWidget(large, 1)
+        dialog.offer("close", "Close", dialog.reject)
+        dialog.offer("apply", "Apply", dialog.accept, default=True)
+        dialog.accepted.connect(self.submitted)
+        dialog.fit_to(860, 620)
+        dialog.open()

@@ -1,0 +1,42 @@
+"""The settings of a generator."""
+
+from workbench.model.devices import Generator
+from workbench.ui.session import Session
+from workbench.ui.settings.general import paused_field, placing_fields
+from workbench.ui.widgets.basics import button
+from workbench.ui.widgets.fields import Fields
+from workbench.ui.widgets.form import Form
+
+_FORMATS = [("HL7 v2", "hl7"), ("SWIFT MT103", "mt")]
+_ANOTHER_BURST = 20
+
+
+def generator_forms(session: Session) -> list[Form]:
+    fields = Fields(session.theme, "generator")
+
+    def send_more() -> None:
+        generator = session.definitions.device(session.selection.device or "")
+        if isinstance(generator, Generator) and generator.count is not None:
+            count = (
+                max(generator.count, session.workspace.engine.counts(generator.name).processed)
+                + _ANOTHER_BURST
+            )
+            session.edit("Send more", lambda old: old.altering(generator.name, {"count": count}))
+
+    messages = Form(
+        "Messages",
+        (fields.choice("format", "Format", _FORMATS), fields.number("seed", "Seed")),
+        fields.items("facilities", "From these facilities, one to a line", height=52),
+        (
+            fields.number("rate", "A second", blank="In a burst"),
+            fields.number("count", "In all", blank="No end"),
+        ),
+        button(session.theme, "generator_more", f"Send {_ANOTHER_BURST} more", send_more, "plus"),
+    )
+    general = Form(
+        "General",
+        fields.text("name", "Name"),
+        paused_field(fields),
+        *placing_fields(session, fields),
+    )
+    return [messages, general]
