@@ -2,6 +2,7 @@
 
     python3 packaging/launch.py               opens the workbench
     python3 packaging/launch.py test          runs the tests; further arguments go to pytest
+    python3 packaging/launch.py benchmark     runs the benchmarks, or those that are named
     python3 packaging/launch.py setup         installs all that the tests and checks need
     python3 packaging/launch.py COMMAND ...   runs one of the workbench's commands
 
@@ -50,7 +51,7 @@ def main(arguments: list[str]) -> int:
             f"Queue Workbench needs Python 3.11 or newer, and this is {sys.version.split()[0]}."
         )
     first = arguments[0] if arguments else ""
-    is_for_development = first in ("test", "setup")
+    is_for_development = first in ("test", "benchmark", "setup")
     if is_for_development or not first or Path(first).exists() or first.endswith(".qwb"):
         provide_qt_libraries()
     provide_environment("dev" if is_for_development else "")
@@ -59,6 +60,9 @@ def main(arguments: list[str]) -> int:
     if first == "test":
         os.chdir(PROJECT)
         return hand_over(["-m", "pytest", *arguments[1:]])
+    if first == "benchmark":
+        os.chdir(PROJECT)
+        return hand_over(["-m", "tests.benchmarks", *arguments[1:]])
     return hand_over(["-m", "workbench", *arguments])
 
 

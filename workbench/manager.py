@@ -156,7 +156,8 @@ class QueueManager:
 
     def requeue(self, queue: str, *, facility: str | None = None) -> int:
         """Moves a queue's error messages back, all or none, and returns how many."""
-        return self._engine.requeue(queue, MessageFilter(facility=facility))
+        wanted = self._filter(queue, "error", facility, None)
+        return self._engine.repair(lambda repair: repair.requeue(wanted)).done
 
     # Looking
 
@@ -174,6 +175,8 @@ class QueueManager:
         limit: int | None = None,
     ) -> Iterator[Message]:
         """Committed messages, in order. Nothing is consumed."""
+        if limit is not None and limit < 0:
+            raise ValueError(f"A limit is 0 or more, not {limit}.")
         return self._workspace.reader.messages(self._filter(queue, state, facility, text), limit)
 
     def count(

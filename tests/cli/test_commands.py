@@ -147,3 +147,17 @@ def test_allow_code_approves_a_workspaces_code_for_good(command, qm, path):
     with QueueManager.open(path) as again:
         again.connect().put("Q", "y")
         assert again.run_until_idle() == 1
+
+
+def test_export_and_requeue_take_the_inspectors_filters(command, path, feed, tmp_path):
+    command("new", path, "--from", "watermark")
+    command("put", path, "DC.IN", feed)
+    command("process", path)
+    arguments = "export", path, "DC.OUT", tmp_path / "out.hl7", "--state", "error"
+    assert command(*arguments).status == 0
+    assert (tmp_path / "out.hl7").read_bytes() == feed.read_bytes()
+    assert "already exists" in command(*arguments).err
+    assert (
+        command("requeue", path, "DC.OUT", "--facility", "SHM", "--control-id", "m3").out
+        == "1 message requeued on DC.OUT.\n"
+    )

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from workbench import QueueManager, SetWatermark, VerifyWatermark
 from workbench.flow.route_check.findings import Kind, RouteCheck
 from workbench.model.definitions import Definitions
-from workbench.model.devices import Alias, Branch, Code, Destination, Endpoint, Queue
+from workbench.model.devices import Alias, Branch, Code, Destination, Endpoint, Queue, Service
 from workbench.scenarios.examples import find_scenario
 from workbench.workspace import Workspace
 
@@ -266,3 +266,15 @@ def test_a_correct_flow_has_no_finding_and_no_rejection(customers):
             devices=definitions.devices + own.devices, links=definitions.links + own.links
         )
     assert (found(definitions), rejections_in_a_run(definitions)) == ([], set())
+
+
+def test_a_service_carries_watermarks_to_its_backout_queue_and_perhaps_in_replies():
+    definitions = Definitions().adding(
+        setter("IN", "U").but(backout_threshold=1, backout_queue="BACK"),
+        Service(name="Audit", input_queue="IN"),
+        verifier("BACK", "+T"),
+        verifier("REPLY", "+U"),
+    )
+    assert "BACK: +U may arrive here and be rejected" in found(definitions)
+    assert "REPLY: Nothing upstream sets +U" not in found(definitions)
+    assert "Audit: It shares IN with a link" in found(definitions.linking("IN", "REPLY"))

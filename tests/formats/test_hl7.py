@@ -205,3 +205,11 @@ def test_every_public_hl7_file_gives_its_expected_values(corpus, expected_rows):
             row["type"],
             row["id"],
         ), row["file"]
+
+
+@pytest.mark.parametrize(
+    "stray", [b"\x1c\r\x0bnot HL7\x1c\r", b"\x1c\x0bnot HL7\x1c\r", b"BTS|1\rPID|1||no header\r"]
+)
+def test_what_was_meant_as_a_message_is_a_loss_and_a_title_is_not(stray):
+    items = read_stream(io.BytesIO(b"Title\n" + ONE + stray + TWO), "feed")
+    assert [each.is_loss for each in items if isinstance(each, Skipped)] == [False, True]

@@ -61,3 +61,11 @@ def test_a_queue_in_an_open_unit_of_work_is_not_renamed(qm):
         qm.alter("Q", name="OTHER")
     app.commit()
     assert qm.depth("Q") == 1
+
+
+def test_journeys_and_waiting_requests_follow_a_rename(qm):
+    qm.define_queue("REPLY")
+    request = qm.connect().put("Q", "x", reply_to="REPLY")
+    qm.alter("Q", name="ASK")
+    qm.alter("REPLY", name="ANSWER")
+    assert (qm.journey(request)[0].device, qm.connect().get("ASK").reply_to) == ("ASK", "ANSWER")

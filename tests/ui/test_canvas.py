@@ -143,3 +143,10 @@ def test_the_drawing_is_exported_as_png_and_svg(example, tmp_path):
         example.hands.choose_file(tmp_path / name)
     assert QImage(str(tmp_path / "flow.png")).width() > 2000
     assert "AGENT.IN" in "".join(ET.parse(tmp_path / "flow.svg").getroot().itertext())
+
+
+def test_a_new_service_consumes_nothing_until_it_is_set_up(window, feed):
+    window.canvas.drop(None, [feed])
+    window.canvas.add("service", "Audit")
+    window.run_until_idle()
+    assert (window.queue_manager.depth("FILES"), window.canvas.overlays("Audit")) == (3, ["paused"])

@@ -17,7 +17,7 @@ def test_a_misrouted_message_is_caught_filtered_and_requeued(example, feed):
     example.inspector.select(1)
     example.inspector.requeue()
     assert facilities(example.inspector.rows()) == ["SHM"]
-    example.hands.click("requeue_all_button")
+    example.hands.menu("requeue_all")
     example.inspector.filter(state="queued")
     assert [example.inspector.cells(row)["Status"] for row in (0, 1)] == [
         "Would pass",

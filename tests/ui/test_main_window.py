@@ -73,7 +73,9 @@ def test_a_workspace_in_use_is_refused_and_the_open_one_stays(example, qm, path)
 def test_files_dropped_on_an_empty_canvas_get_a_queue_and_an_account(window, feed, tmp_path):
     (tmp_path / "empty.hl7").touch()
     window.canvas.drop(None, [feed, tmp_path / "empty.hl7"])
-    assert window.notice().startswith("3 messages put on FILES, 1 skipped.\nSkipped ")
+    assert window.notice().startswith(
+        "3 messages put on FILES, 1 skipped (the file is empty).\nSkipped "
+    )
     assert facilities(window.inspector.rows()) == ["SHM", "EPIC", "SHM2"]
 
 

@@ -78,3 +78,15 @@ def test_unapplied_edits_wait_while_another_device_is_shown(example):
     assert (queue.max_depth, queue.history) == (7, 1500)
     example.hands.menu("undo")
     assert example.hands.text("queue_max_depth") == ""
+
+
+def test_unapplied_edits_are_shown_follow_a_rename_and_are_not_dropped_unasked(example):
+    example.canvas.select("DC.IN")
+    example.settings.fill(max_depth=77)
+    example.canvas.rename("DC.IN", "HUB")
+    assert example.hands.text("queue_max_depth") == "77"
+    example.canvas.select("DC.OUT")
+    assert example.hands.text("status").endswith("edits to HUB not applied yet")
+    example.open_example("dispatch")
+    assert "edits to HUB" in example.answer(yes=False)
+    assert "HUB" in example.canvas.names()

@@ -100,3 +100,24 @@ def test_the_diagram_is_exported(window, tester, tmp_path):
         window.hands.choose_file(tmp_path / name)
     assert not QImage(str(tmp_path / "run.png")).isNull()
     assert "put, under syncpoint" in "".join(ET.parse(tmp_path / "run.svg").getroot().itertext())
+
+
+def test_looking_at_an_unsafe_pattern_leaves_the_users_settings_alone(tester):
+    tester.try_every_failure()
+    tester.open_cell("server", "No syncpoint", "after the server's get of request")
+    tester.try_every_failure()
+    assert "lost" not in tester.outcomes("server")["Your settings"].values()
+
+
+def test_undo_does_not_reach_the_workspace_from_here(window, tester):
+    window.canvas.rename("REPLY", "ANSWERS")
+    tester.open()
+    window.hands.press("Ctrl+Z")
+    assert "ANSWERS" in window.canvas.names()
+
+
+def test_the_largest_text_does_not_push_the_window_off_the_screen(window, tester):
+    tester.set_up()
+    for _ in range(5):
+        window.hands.press("Ctrl+]")
+    assert (window.widget.width(), window.widget.height()) == (1366, 768)

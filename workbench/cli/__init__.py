@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from workbench.cli import browse, check, mqsc, new, process, put, read
+from workbench.cli import browse, check, export, mqsc, new, process, put, read, requeue
 from workbench.cli.output import complain
 from workbench.model.errors import WorkbenchError
 from workbench.model.wording import suggestion
@@ -19,6 +19,8 @@ COMMANDS = {
     "process": process,
     "browse": browse,
     "read": read,
+    "export": export,
+    "requeue": requeue,
     "check": check,
     "mqsc": mqsc,
 }

@@ -1,9 +1,15 @@
 """The arguments that several commands share."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from functools import partial
 from pathlib import Path
 
+from workbench.engine.catalog import find_base
 from workbench.formats.encoding import text_codec
+from workbench.model.definitions import Definitions
+from workbench.model.errors import WorkbenchError
+from workbench.model.filters import MessageFilter, read_period
+from workbench.model.message import State
 from workbench.model.wording import storable
 from workbench.workspace import Workspace
 
@@ -24,6 +30,40 @@ def add_files(parser: ArgumentParser) -> None:
         type=_encoding,
         help="the encoding of files that have no byte-order mark, such as cp1250",
     )
+
+
+def add_filter(parser: ArgumentParser, only_state: str | None = None) -> None:
+    states = [only_state] if only_state else [*(state.value for state in State), "all"]
+    parser.add_argument("--state", choices=states, default=states[0])
+    for name, what in (
+        ("facility", "sending facility"),
+        ("type", "type"),
+        ("control-id", "control id"),
+    ):
+        parser.add_argument(
+            f"--{name}", type=storable, metavar="PATTERN", help=f"a {what}; * is a wildcard"
+        )
+    parser.add_argument("--text", type=storable, help="text that the body contains")
+    parser.add_argument(
+        "--id", type=storable, help="a message or correlation id, as text or in hex"
+    )
+    for name, side in (("since", 0), ("until", 1)):
+        parser.add_argument(
+            f"--{name}",
+            type=partial(_moment, side),
+            metavar="TIME",
+            help="such as '2031-04-05 10:15'",
+        )
+
+
+def read_filter(given: Namespace, definitions: Definitions) -> MessageFilter:
+    """For a command that has `add_queue` and `add_filter`."""
+    conditions = {
+        name: getattr(given, name)
+        for name in ("facility", "type", "control_id", "text", "id", "since", "until")
+    }
+    state = None if given.state == "all" else State(given.state)
+    return MessageFilter(find_base(definitions, given.queue).name, state, **conditions)
 
 
 def add_allow_code(parser: ArgumentParser) -> None:
@@ -54,3 +94,10 @@ def _encoding(name: str) -> str:
     if codec := text_codec(name):
         return codec
     raise ArgumentTypeError(f"{name} is not a known encoding")
+
+
+def _moment(side: int, typed: str) -> float:
+    try:
+        return read_period(typed)[side]
+    except WorkbenchError as error:
+        raise ArgumentTypeError(str(error)) from None

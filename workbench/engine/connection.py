@@ -1,6 +1,6 @@
 """A program's connection to the queue manager: IBM MQ's verbs, with Python's manners."""
 
-from types import TracebackType
+from types import TracebackType, UnionType
 from typing import Self
 
 from workbench.engine.core import Engine
@@ -21,6 +21,8 @@ class Connection:
 
     def __init__(self, engine: Engine, user: str | None = None, name: str = "") -> None:
         engine.require_open()
+        if user == "":
+            raise ValueError("A user's name cannot be empty. The administrator has None.")
         self._engine = engine
         self._unit = UnitOfWork(Caller(user and storable(user), storable(name)), is_syncpoint=True)
 
@@ -53,6 +55,8 @@ class Connection:
         sending_facility: str | None = None,
     ) -> Message:
         """Puts a message, and returns it as stored. `expiry` is in seconds."""
+        _require(str, reply_to=reply_to, sending_facility=sending_facility)
+        _require(int | float, expiry=expiry)
         data, content = read_body(body, sending_facility)
         draft = Draft(
             body=data,
@@ -76,7 +80,7 @@ class Connection:
         wait: float = 0,
     ) -> Message:
         """Gets the next message with those ids, waiting up to `wait` seconds for one."""
-        if not wait >= 0:
+        if not (isinstance(wait, int | float) and wait >= 0):
             raise MQError(Reason.WAIT_INTERVAL_ERROR, f"A wait is 0 seconds or more, not {wait!r}.")
         selector = Selector(
             message_id=_unless_blank(padded_id(message_id, Reason.MSG_ID_ERROR)),
@@ -131,6 +135,14 @@ class Connection:
 
     def _unit_for(self, syncpoint: bool) -> UnitOfWork:
         return self._unit if syncpoint else UnitOfWork(self._unit.caller)
+
+
+def _require(kind: type | UnionType, **arguments: object) -> None:
+    for name, value in arguments.items():
+        if value is not None and not isinstance(value, kind):
+            raise TypeError(
+                f"{name} is {'text' if kind is str else 'a number'}, not {type(value).__name__}."
+            )
 
 
 def _unless_blank(identifier: bytes) -> bytes | None:

@@ -23,7 +23,6 @@ from workbench.model.clock import Clock
 from workbench.model.counts import Counts
 from workbench.model.definitions import Definitions
 from workbench.model.errors import WorkspaceError
-from workbench.model.filters import MessageFilter
 from workbench.model.journey import Happening
 from workbench.model.message import Header, Message, State
 from workbench.model.reasons import MQError, Reason
@@ -95,6 +94,8 @@ class Engine:
             self._guard.announce(DefinitionsChanged(definitions, renames))
 
     def add_hook(self, name: str, action: Action, handler: Handler) -> None:
+        if not callable(handler):
+            raise TypeError(f"A handler is a function, not {type(handler).__name__}.")
         with self._guard:
             self._ledger.require_usable()
             self.hooks.add(self._catalog.base(name).name, action, handler)
@@ -209,15 +210,16 @@ class Engine:
 
     # Repairs
 
-    def requeue(self, name: str, wanted: MessageFilter) -> int:
+    def repair(self, job: Callable[[Repair], Repaired]) -> Repaired:
+        """Runs one of `Repair`'s methods."""
         with self._guard:
             self._ledger.require_usable()
-            return self._repair.requeue(name, wanted)
+            return job(self._repair)
 
-    def delete(self, wanted: MessageFilter) -> Repaired:
+    def compact(self) -> None:
         with self._guard:
             self._ledger.require_usable()
-            return self._repair.delete(wanted)
+            self._store.compact()
 
     def set_encoding(self, message: Header, encoding: str) -> None:
         with self._guard:

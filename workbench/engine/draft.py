@@ -6,7 +6,8 @@ from typing import Self
 
 from workbench.formats.encoding import UTF_8
 from workbench.formats.registry import describe
-from workbench.model.message import NO_ID, Content, Message, MessageType
+from workbench.model.message import NO_ID, Content, Header, Message, MessageType
+from workbench.model.names import MAX_NAME_LENGTH
 from workbench.model.reasons import MQError, Reason, reason_label
 from workbench.model.wording import listed, storable
 
@@ -31,15 +32,20 @@ class Draft:
     dead_letter_reason: int | None = None
     original_queue: str | None = None
     original: Message | None = None
+    edited_from: Header | None = None
     note: str = ""
 
     def __post_init__(self) -> None:
         if self.message_type is MessageType.REQUEST and not self.reply_to:
             raise MQError(Reason.MISSING_REPLY_TO_Q, "A request needs a reply-to queue.")
+        if self.reply_to and len(self.reply_to) > MAX_NAME_LENGTH:
+            raise MQError(Reason.MISSING_REPLY_TO_Q, "The reply-to is too long for a queue's name.")
         if self.priority is not None and not (
             isinstance(self.priority, int) and 0 <= self.priority <= _LARGEST_NUMBER
         ):
-            raise MQError(Reason.PRIORITY_ERROR, f"Priority is 0 to 9, not {self.priority!r}.")
+            raise MQError(
+                Reason.PRIORITY_ERROR, f"Priority is a whole number from 0, not {self.priority!r}."
+            )
 
     @classmethod
     def copy_of(cls, message: Message, note: str = "", hops: int = 0) -> Self:
@@ -89,12 +95,14 @@ class Draft:
         )
 
 
-def read_body(body: bytes | str, sending_facility: str | None = None) -> tuple[bytes, Content]:
+def read_body(
+    body: bytes | str, sending_facility: str | None = None, encoding: str | None = None
+) -> tuple[bytes, Content]:
     """The bytes to store and what they say. Text is stored as UTF-8."""
     if isinstance(body, str):
         data, encoding = body.encode(), UTF_8
     elif isinstance(body, bytes | bytearray | memoryview):
-        data, encoding = bytes(body), None
+        data = bytes(body)
     else:
         raise TypeError(f"A body is bytes or text, not {type(body).__name__}.")
     content = describe(data, encoding)

@@ -20,7 +20,9 @@ def counting_ids(origin: bytes | None = None, start: int = 1) -> IdSource:
 def padded_id(given: bytes | str | None, reason: Reason) -> bytes:
     if given is None:
         return NO_ID
-    identifier = given.encode() if isinstance(given, str) else bytes(memoryview(given))
+    if not isinstance(given, str | bytes | bytearray):
+        raise MQError(reason, f"An id is bytes or text, not {type(given).__name__}.")
+    identifier = given.encode(errors="replace") if isinstance(given, str) else bytes(given)
     if len(identifier) > ID_SIZE:
         raise MQError(
             reason,

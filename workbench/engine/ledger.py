@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
 from workbench.engine.catalog import Catalog
 from workbench.engine.events import MessagesChanged
@@ -12,7 +13,7 @@ from workbench.engine.unit import Outcome, Taken, UnitOfWork
 from workbench.model.clock import Clock
 from workbench.model.errors import WorkspaceError
 from workbench.model.journey import Happening, JourneyEvent
-from workbench.model.message import HISTORY_STATES, Message, State
+from workbench.model.message import HISTORY_STATES, Header, Message, State
 from workbench.model.reasons import MQError, Reason
 from workbench.store.changes import Changes
 from workbench.store.writer import Writer
@@ -48,10 +49,30 @@ class Ledger:
             )
 
     def event(
-        self, message_id: bytes, kind: Happening, device: str, detail: str = ""
+        self,
+        message_id: bytes,
+        kind: Happening,
+        device: str,
+        detail: str = "",
+        related_id: bytes | None = None,
     ) -> JourneyEvent:
         sequence = self.next_sequence()
-        return JourneyEvent(message_id, sequence, self.clock(), kind, device, detail)
+        return JourneyEvent(message_id, sequence, self.clock(), kind, device, detail, related_id)
+
+    def arrival_events(
+        self, message: Header, how: str, unmarked: str, original: Header | None = None
+    ) -> list[JourneyEvent]:
+        """That it was put, and what its queue's Set made of the facility `unmarked`."""
+        event = partial(self.event, message.message_id)
+        events = [
+            event(Happening.PUT, message.queue, how, original.message_id if original else None)
+        ]
+        if message.error:
+            events.append(event(Happening.REJECTED, message.queue, message.error))
+        elif self._catalog.queues[message.queue].definition.sets:
+            change = f"{unmarked or '(none)'} → {message.sending_facility}"
+            events.append(event(Happening.MARKED, message.queue, change))
+        return events
 
     # Growing a unit
 

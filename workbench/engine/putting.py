@@ -5,9 +5,9 @@ from workbench.engine.draft import Draft
 from workbench.engine.ids import IdSource
 from workbench.engine.ledger import Ledger
 from workbench.engine.unit import UnitOfWork
-from workbench.engine.watermarks import Watermarks
+from workbench.engine.watermarks import Marking, Watermarks
 from workbench.model.journey import Happening
-from workbench.model.message import Message, State, place_in_line
+from workbench.model.message import Message, State, place_in_line, short_id
 
 
 class Putting:
@@ -23,11 +23,13 @@ class Putting:
         resolved = self._admit(unit, name, draft)
         while True:
             definition = resolved.queue.definition
-            unmarked = self._message(unit, resolved, draft)
-            message = self._watermarks.set(definition, unmarked)
-            if message is unmarked:
+            if not self._watermarks.has_set_hook(definition):
+                marked = Marking.by(definition, draft.content.sending_facility).facility
+                message = self._message(unit, resolved, draft, marked)
                 break
-            # A hook may have run, without the lock.
+            unmarked = self._message(unit, resolved, draft, draft.content.sending_facility)
+            message = self._watermarks.marking(definition, unmarked).applied_to(unmarked)
+            # The hook ran without the lock.
             resolved = self._admit(unit, name, draft)
             body_is_safe = message.body_key in (message.key, _shared_body_key(draft, unit))
             if resolved.queue.definition == definition and body_is_safe:
@@ -44,7 +46,9 @@ class Putting:
         self._ledger.require_room_in(unit)
         return resolved
 
-    def _message(self, unit: UnitOfWork, resolved: Resolved, draft: Draft) -> Message:
+    def _message(
+        self, unit: UnitOfWork, resolved: Resolved, draft: Draft, facility: str
+    ) -> Message:
         key = self._ledger.next_sequence()
         named, content = resolved.named, draft.content
         priority = named.priority if draft.priority is None else draft.priority
@@ -67,7 +71,7 @@ class Putting:
             hops=draft.hops,
             dead_letter_reason=draft.dead_letter_reason,
             original_queue=draft.original_queue,
-            sending_facility=content.sending_facility,
+            sending_facility=facility,
             format=content.format,
             encoding=content.encoding,
             encoding_assumed=content.encoding_assumed,
@@ -79,16 +83,23 @@ class Putting:
         )
 
     def _record(self, unit: UnitOfWork, resolved: Resolved, draft: Draft, message: Message) -> None:
-        def record(kind: Happening, detail: str) -> None:
-            unit.events.append(self._ledger.event(message.message_id, kind, message.queue, detail))
-
         through = "" if resolved.named.name == message.queue else f"through {resolved.named.name}"
-        record(Happening.PUT, ", ".join(filter(None, (through, unit.caller.signature, draft.note))))
-        if message.error:
-            record(Happening.REJECTED, message.error)
-        elif resolved.queue.definition.sets:
-            before = draft.content.sending_facility or "(none)"
-            record(Happening.MARKED, f"{before} → {message.sending_facility}")
+        how = ", ".join(filter(None, (through, unit.caller.signature, draft.note)))
+        original = draft.edited_from
+        unit.events += self._ledger.arrival_events(
+            message, how, draft.content.sending_facility, original
+        )
+        if original:
+            detail = f"the edited copy, {short_id(message.message_id)}, was put on {message.queue}"
+            unit.events.append(
+                self._ledger.event(
+                    original.message_id,
+                    Happening.EDITED,
+                    original.queue,
+                    detail,
+                    message.message_id,
+                )
+            )
 
 
 def _shared_body_key(draft: Draft, unit: UnitOfWork) -> int | None:

@@ -1,38 +1,36 @@
 """Changes to many stored messages at once. Each is one store transaction, whatever its size."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from workbench.engine.catalog import Catalog
 from workbench.engine.events import MessagesChanged
 from workbench.engine.guard import Guard
 from workbench.engine.ledger import Ledger
-from workbench.engine.watermarks import Watermarks
+from workbench.engine.watermarks import Marking, Watermarks
+from workbench.model.errors import CancelledError
 from workbench.model.filters import MessageFilter
 from workbench.model.journey import Happening
 from workbench.model.message import Header, State, place_in_line
 from workbench.store.changes import Changes, Tally
 from workbench.store.writer import Writer
 
+IsCancelled = Callable[[], bool]
 _CHUNK = 2_000
 
 
-@dataclass(frozen=True)
-class Repaired:
-    """How many messages were dealt with, and how many were left because they are locked."""
-
-    done: int
-    locked: int = 0
+def _never() -> bool:
+    return False
 
 
 @dataclass
-class _Job:
-    """What a repair has written so far. Memory learns of it only once it is committed."""
+class Repaired:
+    """How many messages were dealt with, and how many were left because they are locked."""
 
     done: int = 0
     locked: int = 0
-    counts: Tally = field(default_factory=Counter)
+    counts: Tally = field(default_factory=Counter, repr=False)
 
 
 class Repair:
@@ -45,81 +43,139 @@ class Repair:
         self._watermarks = watermarks
         self._guard = guard
 
-    def requeue(self, name: str, wanted: MessageFilter) -> int:
-        """Moves error messages back to the tail of their queue, and returns how many."""
-        wanted = replace(wanted, queue=self._catalog.base(name).name, state=State.ERROR)
-        marked = self._set_again(wanted)
-        self._ledger.require_usable()
-        queue = self._catalog.base(name)
-        count = 0
+    def requeue(self, wanted: MessageFilter, is_cancelled: IsCancelled = _never) -> Repaired:
+        """Moves error messages to the tail of their queues. Set runs only where it failed."""
+        wanted = replace(wanted, state=State.ERROR)
+        unmarked = [
+            each
+            for chunk in self._chunks(wanted, is_cancelled)
+            for each in chunk
+            if each.set_failed
+        ]
+        markings = self._markings([(each.key, each.queue) for each in unmarked], is_cancelled)
+
+        def requeue_one(header: Header, changes: Changes, job: Repaired) -> None:
+            if header.set_failed:
+                header = (
+                    markings[header.key].applied_to(header) if header.key in markings else header
+                )
+            if not header.set_failed:
+                changes.events.append(
+                    self._ledger.event(header.message_id, Happening.REQUEUED, header.queue)
+                )
+                header = self._at_the_tail(header)
+                job.counts.update(
+                    {(header.queue, State.ERROR): -1, (header.queue, State.QUEUED): 1}
+                )
+                job.done += 1
+            changes.altered.append(header)
+
+        return self._for_each(wanted, requeue_one, is_cancelled)
+
+    def delete(self, wanted: MessageFilter, is_cancelled: IsCancelled = _never) -> Repaired:
+        def delete_one(header: Header, changes: Changes, job: Repaired) -> None:
+            _remove(header, changes, job)
+            job.done += 1
+
+        return self._for_each(wanted, delete_one, is_cancelled)
+
+    def transfer(
+        self, wanted: MessageFilter, name: str, *, keep: bool, is_cancelled: IsCancelled = _never
+    ) -> Repaired:
+        """Moves messages, or with `keep` copies them. Either is a put, so Set applies."""
+        definition, markings = self._catalog.resolve(name, None, "put").queue.definition, {}
+        if self._watermarks.has_set_hook(definition):
+            keys = [each.key for chunk in self._chunks(wanted, is_cancelled) for each in chunk]
+            markings = self._markings([(key, definition.name) for key in keys], is_cancelled)
+            wanted = replace(wanted, keys=list(markings))
+        target = self._catalog.resolve(name, None, "put").queue
+
+        def transfer_one(header: Header, changes: Changes, job: Repaired) -> None:
+            target.require_fit(header.size)
+            marking = markings.get(header.key) or Marking.by(
+                target.definition, header.sending_facility
+            )
+            fresh = replace(
+                self._at_the_tail(header),
+                key=self._ledger.next_sequence(),
+                queue=target.name,
+                put_at=self._ledger.clock(),
+            )
+            copy = marking.applied_to(fresh)
+            how = f"{'copied' if keep else 'moved'} from {header.queue}"
+            changes.copied.append(copy)
+            changes.events += self._ledger.arrival_events(copy, how, header.sending_facility)
+            job.counts[copy.queue, copy.state] += 1
+            job.done += 1
+            if not keep:
+                _remove(header, changes, job)
+
+        return self._for_each(wanted, transfer_one, is_cancelled)
+
+    def _at_the_tail(self, header: Header) -> Header:
+        return replace(
+            header,
+            state=State.QUEUED,
+            position=place_in_line(header.priority, self._ledger.next_sequence()),
+            error=None,
+            set_failed=False,
+            backout_count=0,
+            hops=0,
+            expires_at=None if header.has_expired(self._ledger.clock()) else header.expires_at,
+        )
+
+    def _markings(
+        self, arrivals: Sequence[tuple[int, str]], is_cancelled: IsCancelled
+    ) -> dict[int, Marking]:
+        """Set, for each key on its queue. Hooks let go of the lock, so this comes first."""
+        markings = {}
+        for key, queue in arrivals:
+            if is_cancelled():
+                raise CancelledError
+            if message := self._store.queries.message(key):
+                definition = self._catalog.base(queue).definition
+                markings[key] = self._watermarks.marking(definition, replace(message, queue=queue))
+            self._ledger.require_usable()
+        return markings
+
+    def _for_each(
+        self,
+        wanted: MessageFilter,
+        change: Callable[[Header, Changes, Repaired], None],
+        is_cancelled: IsCancelled,
+    ) -> Repaired:
+        """A message that an open unit of work has got is left to it."""
+        job, queues = Repaired(), self._catalog.queues
         with self._store.transaction():
-            for headers in self._chunks(wanted):
+            for headers in self._chunks(wanted, is_cancelled):
                 changes = Changes()
                 for header in headers:
-                    self._requeue_one(marked.get(header.key, header), changes)
-                count += sum(header.state is State.QUEUED for header in changes.altered)
+                    if header.key in queues[header.queue].lineup.locked:
+                        job.locked += 1
+                    else:
+                        change(header, changes, job)
                 self._store.write(changes)
-            if count:
-                queue.require_room(count)
-        queue.errors -= count
-        queue.queued += count
-        queue.lineup.forget()
-        self._guard.announce(MessagesChanged(frozenset([queue.name])))
-        return count
-
-    def _set_again(self, wanted: MessageFilter) -> dict[int, Header]:
-        """Runs Set for the messages on which it had failed. Its hooks run without the lock."""
-        failed = [each.key for chunk in self._chunks(wanted) for each in chunk if each.set_failed]
-        marked: dict[int, Header] = {}
-        for key in failed:
-            self._ledger.require_usable()
-            if message := self._store.queries.message(key):
-                definition = self._catalog.base(message.queue).definition
-                result = self._watermarks.set(definition, replace(message, set_failed=False))
-                marked[key] = replace(result, body=b"")
-        return marked
-
-    def _requeue_one(self, header: Header, changes: Changes) -> None:
-        if header.set_failed:
-            changes.altered.append(header)
-            return
-        changes.events.append(
-            self._ledger.event(header.message_id, Happening.REQUEUED, header.queue)
-        )
-        position = place_in_line(header.priority, self._ledger.next_sequence())
-        changes.altered.append(
-            replace(
-                header, state=State.QUEUED, position=position, error=None, backout_count=0, hops=0
-            )
-        )
-
-    def delete(self, wanted: MessageFilter) -> Repaired:
-        job = _Job()
-        with self._store.transaction():
-            for headers in self._unlocked_chunks(wanted, job):
-                self._store.write(Changes(removed=headers))
-                job.counts.subtract((header.queue, header.state) for header in headers)
-                job.done += len(headers)
-        return self._finish(job)
-
-    def _unlocked_chunks(self, wanted: MessageFilter, job: _Job) -> Iterator[list[Header]]:
-        """A message that an open unit of work has got is left to it."""
-        queues = self._catalog.queues
-        for headers in self._chunks(wanted):
-            free = [each for each in headers if each.key not in queues[each.queue].lineup.locked]
-            job.locked += len(headers) - len(free)
-            yield free
-
-    def _finish(self, job: _Job) -> Repaired:
-        for (name, state), change in job.counts.items():
-            self._catalog.queues[name].count_in(state, change)
-            self._catalog.queues[name].lineup.forget()
+            for (name, state), gain in job.counts.items():
+                if state is State.QUEUED and gain > 0:
+                    queues[name].require_room(gain)
+        for (name, state), gain in job.counts.items():
+            queues[name].count_in(state, gain)
+            queues[name].lineup.forget()
         self._guard.announce(MessagesChanged(frozenset(name for name, _ in job.counts)))
-        return Repaired(job.done, job.locked)
+        return job
 
-    def _chunks(self, wanted: MessageFilter) -> Iterator[Sequence[Header]]:
+    def _chunks(
+        self, wanted: MessageFilter, is_cancelled: IsCancelled
+    ) -> Iterator[Sequence[Header]]:
         queries = self._store.queries
-        keys = queries.keys(wanted)
+        keys = queries.keys(replace(wanted, order=None, is_descending=False))
         for start in range(0, len(keys), _CHUNK):
+            if is_cancelled():
+                raise CancelledError
             chunk = keys[start : start + _CHUNK]
             yield queries.headers(queries.containing(chunk, wanted.text) if wanted.text else chunk)
+
+
+def _remove(header: Header, changes: Changes, job: Repaired) -> None:
+    changes.removed.append(header)
+    job.counts[header.queue, header.state] -= 1

@@ -1,7 +1,8 @@
 """Applies a queue's watermark action to a message, hooks included."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from workbench.engine.guard import Guard
 from workbench.engine.hooks import (
@@ -13,9 +14,35 @@ from workbench.engine.hooks import (
     run_handlers,
 )
 from workbench.model.devices import Queue
-from workbench.model.message import Message, State
+from workbench.model.message import Header, Message, State
 from workbench.model.reasons import MQError, Reason
 from workbench.model.watermark import Verdict
+
+AnyHeader = TypeVar("AnyHeader", bound=Header)
+
+
+@dataclass(frozen=True)
+class Marking:
+    """What Set made of a message: its new facility, or the error of a hook that failed."""
+
+    facility: str
+    error: str | None = None
+
+    @classmethod
+    def by(cls, queue: Queue, facility: str) -> "Marking":
+        return cls(queue.sets.mark(facility) if queue.sets else facility)
+
+    def applied_to(self, message: AnyHeader) -> AnyHeader:
+        if self.error is None:
+            return replace(message, sending_facility=self.facility, set_failed=False)
+        return replace(
+            message,
+            state=State.ERROR,
+            error=self.error,
+            set_failed=True,
+            position=message.key,
+            expires_at=None,
+        )
 
 
 class Watermarks:
@@ -25,26 +52,20 @@ class Watermarks:
         self._guard = guard
         self.hooks = Hooks()
 
-    def set(self, queue: Queue, message: Message) -> Message:
-        """The message marked; or unmarked and in error, if a hook fails."""
-        if not queue.sets:
-            return message
-        facility, is_handled = message.sending_facility, False
-        if handlers := self.hooks.handlers(queue.name, "set"):
-            try:
-                event = self._run(handlers, message, Reason.PUT_INHIBITED)
-            except HookFailedError as fault:
-                return replace(
-                    message,
-                    state=State.ERROR,
-                    error=str(fault),
-                    set_failed=True,
-                    position=message.key,
-                    expires_at=None,
-                )
-            facility, is_handled = event.sending_facility, event.is_handled
-        return replace(
-            message, sending_facility=facility if is_handled else queue.sets.mark(facility)
+    def has_set_hook(self, queue: Queue) -> bool:
+        return bool(queue.sets and self.hooks.handlers(queue.name, "set"))
+
+    def marking(self, queue: Queue, message: Message) -> Marking:
+        if not self.has_set_hook(queue):
+            return Marking.by(queue, message.sending_facility)
+        try:
+            event = self._run(self.hooks.handlers(queue.name, "set"), message, Reason.PUT_INHIBITED)
+        except HookFailedError as fault:
+            return Marking(message.sending_facility, str(fault))
+        return (
+            Marking(event.sending_facility)
+            if event.is_handled
+            else Marking.by(queue, event.sending_facility)
         )
 
     def verifying_handlers(self, queue: Queue) -> Sequence[Handler]:

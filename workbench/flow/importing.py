@@ -37,7 +37,11 @@ class ImportReport:
     @property
     def headline(self) -> str:
         text = f"{counted(self.stored, 'message')} put on {self.queue}"
-        return f"{text}, {self.skipped_count:,} skipped." if self.skipped_count else f"{text}."
+        if not self.skipped_count:
+            return f"{text}."
+        first, *others = dict.fromkeys(each.cause for each in self.skipped)
+        because = f"for {len(others) + 1} reasons" if others else f"({first})"
+        return f"{text}, {self.skipped_count:,} skipped {because}."
 
     @property
     def notes(self) -> list[str]:

@@ -1,6 +1,6 @@
 """What the workbench needs to know about a message format."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pygments.lexer import Lexer
 from pygments.lexers.special import TextLexer
@@ -16,6 +16,7 @@ class Format:
 
     name: str
     title: str
+    extension = "txt"
     holds_many = False
 
     def recognises(self, head: bytes) -> bool:
@@ -46,9 +47,9 @@ class Format:
         """Every value at a path such as `PID-3.1`. A path of another format finds none."""
         return []
 
-    def field_name(self, text: str, path: str) -> str:
-        """What the standard calls a field, if that is known."""
-        return ""
+    def field_namer(self, text: str) -> Callable[[str], str]:
+        """A function that gives what the standard calls the field at a path, if that is known."""
+        return lambda path: ""
 
     def lexer(self) -> Lexer:
         return TextLexer()

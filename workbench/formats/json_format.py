@@ -24,6 +24,7 @@ _TOKENS = {"key": Name.Tag, "string": String, "word": Number}
 
 class Json(Format):
     name, title = "json", "JSON"
+    extension = "json"
 
     def recognises(self, head: bytes) -> bool:
         return bool(_START.match(head))

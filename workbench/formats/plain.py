@@ -18,6 +18,7 @@ class Text(Format):
 
 class Binary(Format):
     name, title = "binary", "Binary"
+    extension = "bin"
 
     def recognises(self, head: bytes) -> bool:
         return True

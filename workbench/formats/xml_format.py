@@ -31,6 +31,7 @@ _BUILT_IN_ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|#\d{1,7}|#x[0-9A-Fa-f]{1
 
 class Xml(Format):
     name, title = "xml", "XML"
+    extension = "xml"
 
     def recognises(self, head: bytes) -> bool:
         return bool(_START.match(head))

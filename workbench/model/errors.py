@@ -34,3 +34,10 @@ class DefinitionError(WorkbenchError, ValueError):
 
 class QueueInUseError(DefinitionError):
     """A queue cannot be renamed or deleted while a unit of work has messages on it."""
+
+
+class CancelledError(WorkbenchError):
+    """The user stopped a job that is all or nothing."""
+
+    def __init__(self) -> None:
+        super().__init__("Cancelled. Nothing was changed.")

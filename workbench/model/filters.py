@@ -1,8 +1,14 @@
 """Which stored messages a listing, a count or a repair is about."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 
+from workbench.model.errors import WorkbenchError
 from workbench.model.message import State
+
+_PERIOD = re.compile(r"(?P<day>\d{4}-\d\d-\d\d)?[ T]*(?P<time>\d\d?(?::\d\d){1,2})?")
 
 
 @dataclass(frozen=True)
@@ -30,15 +36,42 @@ class Wildcard:
 
 @dataclass(frozen=True)
 class MessageFilter:
-    """Every condition that is not None must hold."""
+    """Every condition that is not None must hold. With no `order`, a queue keeps its own."""
 
     queue: str | None = None
     state: State | None = None
     facility: str | None = None
     text: str | None = None
-    keys: tuple[int, ...] | None = None
+    type: str | None = None
+    control_id: str | None = None
+    id: str | None = None  # A message id or a correlation id: as text, or the end of its hex.
+    since: float | None = None
+    until: float | None = None
+    keys: Sequence[int] | None = None
+    order: str | None = None  # The name of one of a header's fields.
+    is_descending: bool = False
 
     @property
     def is_narrowed(self) -> bool:
         """Whether it asks for less than all the messages of its queue and state."""
-        return self != MessageFilter(self.queue, self.state)
+        return self != MessageFilter(
+            self.queue, self.state, order=self.order, is_descending=self.is_descending
+        )
+
+
+def read_period(typed: str, today: date | None = None) -> tuple[float, float]:
+    """The start and the end of the day, minute or second that is typed, in local time."""
+    found = _PERIOD.fullmatch(typed.strip())
+    try:
+        if not (found and typed.strip()):
+            raise ValueError(typed)
+        day = date.fromisoformat(found["day"]) if found["day"] else today or date.today()
+        clock = [int(each) for each in (found["time"] or "").split(":") if each]
+        hour, minute, second = [*clock, 0, 0, 0][:3]
+        start = datetime.combine(day, time(hour, minute, second))
+        length = {0: timedelta(days=1), 2: timedelta(minutes=1), 3: timedelta(seconds=1)}[
+            len(clock)
+        ]
+        return start.timestamp(), (start + length).timestamp()
+    except (ValueError, OverflowError, OSError):
+        raise WorkbenchError("Give a time as 10:15, 2031-04-05 or 2031-04-05 10:15:30.") from None

@@ -17,6 +17,7 @@ class Happening(StrEnum):
     FILTERED = "filtered"
     EXPIRED = "expired"
     REQUEUED = "requeued"
+    EDITED = "edited"
 
 
 _SENTENCES = {
@@ -30,6 +31,7 @@ _SENTENCES = {
     Happening.REJECTED: "Sent to the error queue of {}",
     Happening.FILTERED: "Filtered out of {}",
     Happening.EXPIRED: "Expired on {}",
+    Happening.EDITED: "Edited on {}",
     Happening.REQUEUED: "Requeued on {}",
 }
 
@@ -44,6 +46,7 @@ class JourneyEvent:
     kind: Happening
     device: str
     detail: str = ""
+    related_id: bytes | None = field(default=None, repr=False)  # The other half of an edit.
 
     @property
     def headline(self) -> str:

@@ -55,10 +55,10 @@ def delete(desk: Desk, request: Request) -> str:
     name = _existing(desk, request).name
     counts = desk.engine.counts(name)
     request.flag("NOPURGE")
-    if not request.flag("PURGE") and (held := counts.queued + counts.error):
+    if not request.flag("PURGE") and counts.queued + counts.error:
+        held = f"{counts.queued:,} queued and {counts.error:,} in its error queue"
         raise CommandFailedError(
-            f"{Reason.Q_NOT_EMPTY.label}: {name} holds {counted(held, 'message')}. Add PURGE to "
-            "delete them too."
+            f"{Reason.Q_NOT_EMPTY.label}: {name} has {held}. Add PURGE to delete them too."
         )
     desk.change(lambda old: old.removing([name]))
     desk.save()
@@ -73,7 +73,7 @@ def clear(desk: Desk, request: Request) -> str:
         for each in (*unit.puts, *unit.gets)
     ):
         raise CommandFailedError(f"{name} has uncommitted messages, so it cannot be cleared.")
-    cleared = desk.engine.delete(MessageFilter(name, State.QUEUED))
+    cleared = desk.engine.repair(lambda repair: repair.delete(MessageFilter(name, State.QUEUED)))
     return f"QLOCAL({name}) cleared of {counted(cleared.done, 'message')}."
 
 

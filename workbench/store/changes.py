@@ -13,6 +13,7 @@ Tally = Counter[tuple[str, State]]
 @dataclass(slots=True)
 class Changes:
     added: list[Message] = field(default_factory=list)
+    copied: list[Header] = field(default_factory=list)  # New headers for bodies that are stored.
     altered: list[Header] = field(default_factory=list)
     removed: list[Header] = field(default_factory=list)
     events: list[JourneyEvent] = field(default_factory=list)

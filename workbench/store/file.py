@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -55,6 +56,22 @@ def connect(path: Path, **pragmas: int | str) -> SqliteDatabase:
     )
     database.connect()
     return database
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[SqliteDatabase]:
+    """Builds a file under another name, so that a kill never leaves half a workspace."""
+    handle, name = tempfile.mkstemp(".new", path.name[:100], path.parent)
+    os.close(handle)
+    try:
+        with closing(connect(Path(name), journal_mode="memory")) as database:
+            yield database
+        # SQLite would replay the log of an earlier file of this name into the new one.
+        for suffix in ("-wal", "-shm"):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+        Path(name).replace(path)
+    finally:
+        Path(name).unlink(missing_ok=True)
 
 
 def is_workspace(path: Path) -> bool:
@@ -158,14 +175,7 @@ class OwnedFile:
         return database
 
     def _create(self) -> None:
-        """Builds the file under another name, so that a kill never leaves half a workspace."""
-        draft = self.path.with_name(f"{self.path.name}.new")
-        os.close(os.open(draft, os.O_CREAT | os.O_TRUNC | os.O_WRONLY, _OWNER_ONLY))
-        try:
-            with closing(connect(draft, journal_mode="memory")) as database, database.atomic():
-                database.application_id = APPLICATION_ID
-                database.user_version = FORMAT_VERSION
-                create_tables(database)
-            draft.replace(self.path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with drafting(self.path) as database, database.atomic():
+            database.application_id = APPLICATION_ID
+            database.user_version = FORMAT_VERSION
+            create_tables(database)

@@ -4,13 +4,13 @@ Every result is fetched whole: an unfinished cursor would keep the write-ahead l
 """
 
 import json
-import re
 from array import array
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from peewee import SQL, Case, Cast, SqliteDatabase, fn
+from peewee import SQL, SqliteDatabase, fn
 
 from workbench.model.definitions import Definitions
 from workbench.model.errors import DefinitionError, WorkspaceError
@@ -18,19 +18,24 @@ from workbench.model.filters import MessageFilter, Wildcard
 from workbench.model.journey import Happening, JourneyEvent
 from workbench.model.message import Header, Message
 from workbench.store import rows
+from workbench.store.conditions import (
+    among,
+    header_conditions,
+    ordering,
+    register_functions,
+    with_text,
+)
 from workbench.store.file import explained
 from workbench.store.tables import (
     IS_VOLATILE,
-    BodyRow,
     FacilityRow,
     HeaderRow,
     JourneyRow,
-    QueueRow,
     WorkspaceRow,
 )
 
 _AMONG_KEYS = "WHERE header.key IN (SELECT value FROM json_each(?))"
-_LONGEST_LIKE = 1_000
+_MOST_RELATIVES = 200
 
 
 class Queries:
@@ -40,7 +45,7 @@ class Queries:
         self._database = database
         self._path = path
         self._hide_volatile = hide_volatile
-        database.connection().create_function("has_text", 3, _contains, deterministic=True)
+        register_functions(database)
 
     def definitions(self) -> Definitions:
         try:
@@ -53,9 +58,51 @@ class Queries:
 
     def keys(self, wanted: MessageFilter, limit: int | None = None) -> Sequence[int]:
         """The messages whose headers match, in order. `containing` narrows them by their text."""
-        query = self._select(wanted, HeaderRow.key).order_by(HeaderRow.position).limit(limit)
+        query = self._select(wanted, HeaderRow.key).order_by(*ordering(wanted)).limit(limit)
         with explained(self._path):
-            return array("q", (key for (key,) in self._database.execute(query)))
+            return array("q", chain.from_iterable(self._database.execute(query)))
+
+    def scan(self, wanted: MessageFilter, after: int, size: int) -> tuple[list[int], int | None]:
+        """Searches the text of the next messages of one queue and state, in their own order.
+
+        Gives the hits, and the position to go on from, if there is more.
+        """
+        assert wanted.text
+        following = self._select(MessageFilter(wanted.queue, wanted.state), HeaderRow.position)
+        following = following.where(HeaderRow.position > after).order_by(HeaderRow.position)
+        last = next(
+            (position for (position,) in self._fetch(following.limit(1).offset(size))), None
+        )
+        query = with_text(self._select(wanted, HeaderRow.key), wanted.text).where(
+            HeaderRow.position > after
+        )
+        query = query if last is None else query.where(HeaderRow.position <= last)
+        return [key for (key,) in self._fetch(query.order_by(HeaderRow.position))], last
+
+    def facilities(self, wanted: MessageFilter) -> list[tuple[str, int]]:
+        """Each sending facility among the matching headers, with its count, the commonest first."""
+        counts = self._fetch(
+            self._select(wanted, HeaderRow.facility_id, fn.COUNT()).group_by(HeaderRow.facility_id)
+        )
+        names = dict(self._fetch(FacilityRow.select(FacilityRow.id, FacilityRow.name)))
+        return sorted(
+            ((names[number], count) for number, count in counts),
+            key=lambda each: (-each[1], each[0]),
+        )
+
+    def with_id(
+        self, column: Literal["message_id", "correlation_id"], value: bytes
+    ) -> list[Header]:
+        """The latest first."""
+        query = HeaderRow.select(HeaderRow.key).where(getattr(HeaderRow, column) == value)
+        return self.headers(
+            [
+                key
+                for (key,) in self._fetch(
+                    query.order_by(HeaderRow.key.desc()).limit(_MOST_RELATIVES)
+                )
+            ]
+        )
 
     def count(self, wanted: MessageFilter) -> int:
         """How many headers match, whatever their text."""
@@ -63,11 +110,7 @@ class Queries:
 
     def containing(self, keys: Sequence[int], text: str) -> list[int]:
         """Those of `keys` whose body has `text` in it, whatever its case and encoding."""
-        query = (
-            HeaderRow.select(HeaderRow.key)
-            .join(BodyRow, on=BodyRow.key == HeaderRow.body_key)
-            .where(_among(HeaderRow.key, keys), _has_text(text))
-        )
+        query = with_text(HeaderRow.select(HeaderRow.key), text).where(among(HeaderRow.key, keys))
         found = {key for (key,) in self._fetch(query)}
         return [key for key in keys if key in found]
 
@@ -84,30 +127,25 @@ class Queries:
     def journey(self, message_id: bytes) -> list[JourneyEvent]:
         row = JourneyRow
         query = (
-            row.select(row.sequence, row.at, row.kind, row.device, row.detail)
+            row.select(row.sequence, row.at, row.kind, row.device, row.detail, row.related_id)
             .where(row.message_id == message_id)
             .order_by(row.sequence)
         )
         return [
-            JourneyEvent(message_id, sequence, at, Happening(kind), device, detail)
-            for sequence, at, kind, device, detail in self._fetch(query)
+            JourneyEvent(message_id, sequence, at, Happening(kind), *rest)
+            for sequence, at, kind, *rest in self._fetch(query)
         ]
 
+    def copy_into(self, other: SqliteDatabase) -> None:
+        self._database.connection().backup(other.connection())
+
     def _select(self, wanted: MessageFilter, *columns: Any) -> Any:
-        conditions: list[Any] = []
-        if wanted.queue is not None:
-            queue = QueueRow.select(QueueRow.id).where(QueueRow.name == wanted.queue)
-            conditions.append(HeaderRow.queue_id == queue)
-        if wanted.state is not None:
-            conditions.append(HeaderRow.state == wanted.state.value)
+        conditions = list(header_conditions(wanted))
         if wanted.facility is not None:
-            conditions.append(_among(HeaderRow.facility_id, self._facility_ids(wanted.facility)))
-        if wanted.keys is not None:
-            conditions.append(_among(HeaderRow.key, wanted.keys))
+            conditions.append(among(HeaderRow.facility_id, self._facility_ids(wanted.facility)))
         if self._hide_volatile:
             conditions.append(SQL(f"NOT ({IS_VOLATILE})"))
-        query = HeaderRow.select(*columns)
-        return query.where(*conditions) if conditions else query
+        return HeaderRow.select(*columns).where(*conditions)
 
     def _facility_ids(self, pattern: str) -> list[int]:
         wildcard = Wildcard(pattern)
@@ -122,22 +160,3 @@ class Queries:
     def _fetch(self, query: Any) -> list[Any]:
         with explained(self._path):
             return list(self._database.execute(query))
-
-
-def _among(column: Any, numbers: Sequence[int]) -> Any:
-    """One parameter however many numbers there are, since SQLite limits the parameters."""
-    return column.in_(SQL("(SELECT value FROM json_each(?))", [json.dumps(list(numbers))]))
-
-
-def _has_text(text: str) -> Any:
-    decoded = fn.has_text(BodyRow.data, HeaderRow.encoding, text.casefold())
-    if not (text.isascii() and text.isprintable()) or len(text) > _LONGEST_LIKE:
-        return decoded
-    # SQLite finds ASCII by itself, and faster, in any body that has no zero bytes.
-    pattern = "%" + re.sub(r"[%_\\]", r"\\\g<0>", text) + "%"
-    like = Cast(BodyRow.data, "TEXT").ilike(SQL(r"? ESCAPE '\'", [pattern]))
-    return Case(None, [(fn.instr(BodyRow.data, SQL("x'00'")), decoded)], like)
-
-
-def _contains(body: bytes, encoding: str, folded_text: str) -> bool:
-    return folded_text in body.decode(encoding, errors="replace").casefold()

@@ -12,13 +12,13 @@ from peewee import SqliteDatabase
 from workbench.model.definitions import Definitions
 from workbench.model.errors import WorkspaceError
 from workbench.model.filters import MessageFilter
-from workbench.model.journey import JourneyEvent
-from workbench.model.message import Header, Message
-from workbench.store.file import check_is_workspace, connect, explained, has_owner
+from workbench.model.journey import Happening, JourneyEvent
+from workbench.model.message import NO_ID, Header, Message, State
+from workbench.store.file import check_is_workspace, connect, drafting, explained, has_owner
 from workbench.store.migrations import FORMAT_VERSION
 from workbench.store.queries import Queries
 
-_CHUNK = 2_000
+_CHUNK = 5_000
 
 
 class Reader:
@@ -52,6 +52,11 @@ class Reader:
 
         A text search yields after every chunk, hits or none, so that its caller can stop it.
         """
+        if wanted.text and wanted == MessageFilter(
+            wanted.queue or "", wanted.state or State.QUEUED, text=wanted.text
+        ):
+            yield from self._scan(wanted)
+            return
         with self._borrowed() as queries:
             keys = queries.keys(wanted, None if wanted.text else limit)
         if not wanted.text:
@@ -60,6 +65,14 @@ class Reader:
         for chunk in _chunks(keys):
             with self._borrowed() as queries:
                 hits = queries.containing(chunk, wanted.text)
+            yield hits
+
+    def _scan(self, wanted: MessageFilter) -> Iterator[Sequence[int]]:
+        """With only text to go by, SQLite walks the queue itself and hands over only hits."""
+        after: int | None = -1
+        while after is not None:
+            with self._borrowed() as queries:
+                hits, after = queries.scan(wanted, after, _CHUNK)
             yield hits
 
     def count(self, wanted: MessageFilter) -> int:
@@ -82,6 +95,36 @@ class Reader:
     def message(self, key: int) -> Message | None:
         with self._borrowed() as queries:
             return queries.message(key)
+
+    def facilities(self, wanted: MessageFilter) -> list[tuple[str, int]]:
+        with self._borrowed() as queries:
+            return queries.facilities(wanted)
+
+    def relatives(self, message: Header) -> dict[str, Header]:
+        """Whichever are stored of its `reply`, `request`, `original` and `edited copy`."""
+        with self._borrowed() as queries:
+            replies, requests = queries.with_id("correlation_id", message.message_id), []
+            if message.correlation_id != NO_ID:
+                requests = queries.with_id("message_id", message.correlation_id)
+                # Where the correlation id is passed on, both have it, and only one has a reply-to.
+                alike = queries.with_id("correlation_id", message.correlation_id)
+                (replies if message.reply_to else requests).extend(
+                    each for each in alike if bool(each.reply_to) != bool(message.reply_to)
+                )
+            found = {"reply": replies, "request": requests}
+            for event in queries.journey(message.message_id):
+                if event.related_id:
+                    found["original" if event.kind is Happening.PUT else "edited copy"] = (
+                        queries.with_id("message_id", event.related_id)
+                    )
+        return {relation: headers[0] for relation, headers in found.items() if headers}
+
+    def back_up(self, target: Path) -> None:
+        """A consistent copy, made while the workspace is in use. It is whole or it is not there."""
+        if target.resolve() == self.path or (target.exists() and has_owner(target.resolve())):
+            raise WorkspaceError(f"{target} is in use. Choose another name.")
+        with self._borrowed() as queries, explained(target), drafting(target.resolve()) as copy:
+            queries.copy_into(copy)
 
     def journey(self, message_id: bytes) -> list[JourneyEvent]:
         with self._borrowed() as queries:

@@ -5,12 +5,13 @@ from workbench.store.tables import IS_VOLATILE
 
 _WRITTEN = ("queue_id", "facility_id", "correlation_id", *PLAIN_COLUMNS)
 
-INSERT_BODY = "INSERT INTO body (key, data) VALUES (?, ?)"
+INSERT_BODY = "INSERT INTO body (key, has_zero_bytes, data) VALUES (?, ?, ?)"
 INSERT_HEADER = (
     f"INSERT INTO header ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))})"
 )
 INSERT_EVENT = """
-    INSERT INTO journey (message_id, sequence, at, kind, device, detail) VALUES (?, ?, ?, ?, ?, ?)
+    INSERT INTO journey (message_id, sequence, at, kind, device, detail, related_id)
+    VALUES (?, ?, ?, ?, ?, ?, ?)
 """
 UPDATE_HEADER = """
     UPDATE header SET facility_id = ?, state = ?, position = ?, backout_count = ?, hops = ?,
@@ -58,3 +59,4 @@ DELETE_UNUSED_JOURNEY = """
     DELETE FROM journey WHERE message_id = :id
     AND NOT EXISTS (SELECT 1 FROM header WHERE message_id = :id)
 """
+DELETE_UNUSED_FACILITIES = "DELETE FROM facility WHERE id NOT IN (SELECT facility_id FROM header)"

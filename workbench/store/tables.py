@@ -61,6 +61,7 @@ class BodyRow(Model):
     """Shared by the copies of a message for as long as nothing changes the bytes."""
 
     key = IntegerField(primary_key=True)
+    has_zero_bytes = BooleanField()  # SQLite's own search would stop at the first.
     data = BlobField()
 
     class Meta:
@@ -106,6 +107,7 @@ class JourneyRow(Model):
     kind = TextField()
     device = TextField()
     detail = TextField()
+    related_id = BlobField(null=True)
 
     class Meta:
         table_name = "journey"

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,12 @@ from workbench.store import statements as sql
 from workbench.store.changes import Changes, Tally
 from workbench.store.file import OwnedFile, explained
 from workbench.store.queries import Queries
-from workbench.store.tables import HeaderRow, QueueRow, TallyRow, WorkspaceRow
+from workbench.store.tables import HeaderRow, JourneyRow, QueueRow, TallyRow, WorkspaceRow
 
 _SEQUENCE_BLOCK = 1 << 20
 _DELETION_CHUNK = 5_000
 _MOST_CACHED_FACILITIES = 10_000
+_event_row = attrgetter("message_id", "sequence", "at", "kind", "device", "detail", "related_id")
 
 
 class Writer:
@@ -75,6 +77,15 @@ class Writer:
         self._database.execute_sql(sql.RESERVE_SEQUENCE, (reserved,))
         return reserved
 
+    def compact(self) -> None:
+        """Gives the room that deleted messages took back to the disk, and erases what they held."""
+        with self.transaction():
+            self._database.execute_sql(sql.DELETE_UNUSED_FACILITIES)
+            self._facility_ids.clear()
+        with explained(self.path):
+            self._database.execute_sql("VACUUM")
+            self._fetch("PRAGMA wal_checkpoint(TRUNCATE)", ())
+
     # Reading
 
     def waiting(
@@ -123,13 +134,16 @@ class Writer:
     def write(self, changes: Changes) -> None:
         added = changes.added
         self._each(
-            sql.INSERT_BODY, [(new.key, new.body) for new in added if new.body_key == new.key]
+            sql.INSERT_BODY,
+            [(new.key, 0 in new.body, new.body) for new in added if new.body_key == new.key],
         )
-        self._each(sql.INSERT_HEADER, [self._whole_row(message) for message in added])
+        self._each(
+            sql.INSERT_HEADER, [self._whole_row(message) for message in (*added, *changes.copied)]
+        )
         self._each(sql.UPDATE_HEADER, [self._changing_row(header) for header in changes.altered])
         self._each(
             sql.INSERT_EVENT,
-            [(e.message_id, e.sequence, e.at, e.kind, e.device, e.detail) for e in changes.events],
+            list(map(_event_row, changes.events)),
         )
         self._each(sql.ADD_TO_TALLY, [(*name, count) for name, count in changes.handled.items()])
         self._delete([(old.key, old.message_id, old.body_key) for old in changes.removed])
@@ -204,6 +218,8 @@ class Writer:
             for old, new in renames.items():
                 QueueRow.update(name=new).where(QueueRow.name == old).execute(database)
                 TallyRow.update(device=new).where(TallyRow.device == old).execute(database)
+                for mention in (JourneyRow.device, HeaderRow.reply_to, HeaderRow.original_queue):
+                    mention.model.update({mention: new}).where(mention == old).execute(database)
             self._keep_only_queues({queue.name for queue in definitions.all(Queue)})
             for gone in {name for name, _ in self.handled_counts()} - set(definitions.by_name):
                 TallyRow.delete().where(TallyRow.device == gone).execute(database)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLabel,
     QLineEdit,
+    QListView,
     QMenu,
     QPlainTextEdit,
     QScrollArea,
@@ -136,8 +137,7 @@ class Hands:
             QTest.keySequence(widget, QKeySequence("Ctrl+A"))
             QTest.keyClick(widget, Qt.Key.Key_Backspace)
             self.type(str(value))
-            completer = widget.completer() if isinstance(widget, QLineEdit) else None
-            if completer and (popup := completer.popup()) and popup.isVisible():
+            if isinstance(popup := QApplication.activePopupWidget(), QListView):  # Completions.
                 QTest.keyClick(popup, Qt.Key.Key_Escape)
 
     def tab(self, owner: str, title: str) -> None:

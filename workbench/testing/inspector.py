@@ -1,9 +1,10 @@
 """Drives the message inspector."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 
 from workbench.model.message import Message
 from workbench.testing.hands import Hands
+from workbench.ui.inspector.filter_bar import BOXES
 
 
 class InspectorDriver:
@@ -11,15 +12,29 @@ class InspectorDriver:
         self._hands = hands
         self._table = hands.window.flow.inspector.table
 
-    def filter(self, *, state: str | None = None, facility: str = "", text: str = "") -> None:
-        """Shows a state, if one is named, with exactly these filters."""
+    def filter(self, *, state: str | None = None, all_queues: bool = False, **boxes: str) -> None:
+        """Shows a state, if one is named, with exactly these filters.
+
+        They are `facility`, `text`, `type`, `control_id`, `id`, `since` and `until`.
+        """
         if not self._hands.is_showing("inspector"):
             self._hands.menu("show_messages")
+        self._hands.fill("all_queues", all_queues)
         if state:
             self._hands.tab("inspector_states", state)
-        for name, value in (("facility_filter", facility), ("text_filter", text)):
+        for key in dict.fromkeys([*BOXES, *boxes]):
+            name, value = f"{key}_filter", boxes.get(key, "")
             if self._hands.text(name) != value:
+                if not self._hands.is_showing(name):
+                    self._hands.click("more_filters_button")
                 self._hands.fill(name, value)
+
+    def sort_by(self, title: str) -> None:
+        heading = self._table.horizontalHeader()
+        index = [column.title for column in self._table.rows.columns].index(title)
+        self._hands.click_at(
+            heading.viewport(), QPoint(heading.sectionViewportPosition(index) + 20, 10)
+        )
 
     def rows(self) -> list[Message]:
         """The messages that the table lists."""
@@ -30,6 +45,9 @@ class InspectorDriver:
     def cells(self, row: int) -> dict[str, str]:
         """A row as it is shown, by column."""
         model = self._table.rows
+        for index in range(model.columnCount()):  # Asking is what sets a field's cell loading.
+            model.index(row, index).data()
+        self._hands.settle()
         return {
             each.title: model.index(row, index).data() for index, each in enumerate(model.columns)
         }

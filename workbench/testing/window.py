@@ -86,6 +86,9 @@ class WindowDriver:
 
     def restart(self) -> None:
         """Closes the window and starts it as a user would: on the last workspace, running."""
+        session = self.widget.session
+        if session.definitions.devices:
+            session.preferences.opened(session.workspace.path)
         self.close()
         self._adopt(MainWindow.start(self._home, []))
 

@@ -19,14 +19,14 @@ from workbench.ui.notices import Notice
 logger = logging.getLogger(__name__)
 
 # With Python's usual 5 ms, a busy pump holds up each of the many calls that one frame makes.
-_SWITCH_INTERVAL = 0.0005
+SWITCH_INTERVAL = 0.0005
 
 
 def run(files: Sequence[Path]) -> int:
     QApplication.setApplicationName("Queue Workbench")
     QApplication.setDesktopFileName(paths.APPLICATION)
     QApplication.setStyle("Fusion")
-    sys.setswitchinterval(_SWITCH_INTERVAL)
+    sys.setswitchinterval(SWITCH_INTERVAL)
     home = paths.user_folder()
     log = _start_log(home)
     for number in (signal.SIGINT, signal.SIGTERM):

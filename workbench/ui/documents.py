@@ -118,6 +118,9 @@ class Documents(QObject):
         session.set_running(self.starts_running)
 
     def _switch(self, open_it: Callable[[], Opened]) -> None:
+        self._session.unless_edits_are_kept(partial(self._switch_now, open_it))
+
+    def _switch_now(self, open_it: Callable[[], Opened]) -> None:
         try:
             workspace, trouble = open_it()
         except WorkbenchError as error:

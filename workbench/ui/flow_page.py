@@ -62,6 +62,7 @@ class FlowPage(QWidget):
             self._run_button,
             button_for(theme, self.step, "debug-step-over"),
             button_for(theme, intake.files, "file-import-outline"),
+            button_for(theme, intake.compose, "pencil-outline", "Compose"),
             intake.user,
             button_for(theme, self.canvas.add, "plus", "Add device"),
             trailing=list(self._drawer_buttons.values()),

@@ -13,6 +13,7 @@ from workbench.flow.importing import Import, ImportReport
 from workbench.formats.files import Found, Skipped, read_paths, read_stream
 from workbench.model.devices import Endpoint, Queue
 from workbench.model.names import unused_name
+from workbench.ui.composer import Composer
 from workbench.ui.notices import Notice
 from workbench.ui.selection import Selection
 from workbench.ui.session import Session
@@ -47,6 +48,8 @@ class Intake(QObject):
         self.paste = action(
             window, "put_clipboard", "Put the &clipboard", self._put_clipboard, "Ctrl+Shift+V"
         )
+        self.compose = action(window, "compose", "Co&mpose a message…", self._compose, "Ctrl+M")
+        self.compose.setToolTip("Type a message, and put it")
         self.user = ComboBox("put_as", "Put as")
         self.user.setMinimumContentsLength(14)
         self.user.activated.connect(self._choose_user)
@@ -63,6 +66,9 @@ class Intake(QObject):
             session.user,
         )
         self.user.setVisible(bool(names))
+
+    def _compose(self) -> None:
+        Composer(self._window, self._session, self._selected_queue).open()
 
     def _choose_user(self) -> None:
         self._session.user = self.user.value

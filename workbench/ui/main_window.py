@@ -19,6 +19,7 @@ from workbench.ui.manual import Manual
 from workbench.ui.preferences import Preferences
 from workbench.ui.session import Session
 from workbench.ui.status_bar import StatusBar
+from workbench.ui.tasks import Task
 from workbench.ui.tester.page import TesterPage
 from workbench.ui.theme import Theme
 from workbench.ui.toast import Toast
@@ -34,6 +35,7 @@ from workbench.ui.widgets.basics import (
 )
 from workbench.ui.widgets.dialogs import ask
 from workbench.ui.widgets.focus import order_tabs_as_laid_out
+from workbench.ui.workspace_dialog import WorkspaceDialog
 from workbench.workspace import Workspace
 
 _FIRST_SIZE = 1440, 900
@@ -75,7 +77,8 @@ class MainWindow(QMainWindow):
     @property
     def is_settled(self) -> bool:
         """Whether all that was asked of it is done and shown. A running pump is not waited for."""
-        return not self.session.is_busy and self.flow.inspector.is_settled
+        is_busy = not all(task.is_finished for task in self.findChildren(Task))
+        return not is_busy and self.flow.inspector.is_settled
 
     def _lay_out(self) -> None:
         self._tabs = named(
@@ -102,7 +105,15 @@ class MainWindow(QMainWindow):
         flow, intake, session = self.flow, self._intake, self.session
         self._undo = action(self, "undo", "&Undo", session.undo, "Ctrl+Z")
         self._redo = action(self, "redo", "&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
-        leave = action(self, "quit", "&Quit", self.close, "Ctrl+Q")
+        leave = action(
+            self, "quit", "&Quit", partial(session.unless_edits_are_kept, self.close), "Ctrl+Q"
+        )
+        on_disk = action(
+            self,
+            "workspace_file",
+            "&Back up or compact…",
+            lambda: WorkspaceDialog(self, session).open(),
+        )
         manual = action(
             self, "manual", "&Manual", lambda: Manual(self, session.theme).show_beside(), "F1"
         )
@@ -125,6 +136,8 @@ class MainWindow(QMainWindow):
                 *flow.console.entries,
                 flow.canvas.export,
                 None,
+                on_disk,
+                None,
                 leave,
             ],
             "&Edit": [self._undo, self._redo, None, *flow.canvas.editing],
@@ -135,6 +148,7 @@ class MainWindow(QMainWindow):
                 intake.files,
                 intake.folder,
                 intake.paste,
+                intake.compose,
                 None,
                 *flow.inspector.entries,
             ],
@@ -160,6 +174,7 @@ class MainWindow(QMainWindow):
         self._pages.setCurrentIndex(index)
         self._tools.setCurrentIndex(index)
         (self.flow, self.tester)[index].setFocus()
+        self._follow_workspace()
 
     def _follow_workspace(self) -> None:
         self.setWindowTitle(f"{self.session.workspace.path.stem} – Queue Workbench")
@@ -168,7 +183,8 @@ class MainWindow(QMainWindow):
             (self._undo, "&Undo", history.done),
             (self._redo, "&Redo", history.undone),
         ):
-            entry.setEnabled(bool(steps))
+            # The tester's page would not show what was undone.
+            entry.setEnabled(bool(steps) and self._pages.currentWidget() is self.flow)
             entry.setText(f"{verb}: {literal(steps[-1].label)}" if steps else verb)
 
     def _restore_layout(self) -> None:
@@ -189,6 +205,10 @@ class MainWindow(QMainWindow):
         self.documents.take_files(None, dropped_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if event.spontaneous() and self.session.unapplied:
+            event.ignore()
+            self.session.unless_edits_are_kept(self.close)
+            return
         preferences = self.session.preferences
         preferences.remember("geometry", self.saveGeometry())
         for splitter in self._body.findChildren(QSplitter):

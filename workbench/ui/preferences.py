@@ -1,6 +1,8 @@
 """What the window remembers between runs, in a file in the user's folder."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QByteArray, QSettings
 
@@ -16,6 +18,12 @@ class Preferences:
     def text(self, key: str, default: str = "") -> str:
         value = self._settings.value(key)
         return value if isinstance(value, str) else default
+
+    def mapping(self, key: str) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self.text(key, "{}")))
+        except (ValueError, TypeError):
+            return {}
 
     def state(self, key: str) -> QByteArray:
         value = self._settings.value(key)

@@ -35,6 +35,7 @@ _REPAINT_MS = 80
 class Session(QObject):
     # News
     opened = Signal()
+    renamed = Signal(object)  # New names by old, just before `redefined`.
     redefined = Signal()
     messages_changed = Signal(object)  # The names of the devices concerned.
     ticked = Signal()
@@ -48,7 +49,7 @@ class Session(QObject):
     job_started = Signal(object, object)  # A task, and a function that describes its progress.
     inspection_wanted = Signal(object)  # The state to show.
     reveal_wanted = Signal(str)
-    settings_wanted = Signal()
+    settings_wanted = Signal(str)  # The setting to go to, if any.
     paste_wanted = Signal()
     scripts_dropped = Signal(object)
     files_dropped = Signal(object, object)  # A queue or None, and paths.
@@ -88,6 +89,7 @@ class Session(QObject):
     def _adopt(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.selection = Selection()
+        self.unapplied: list[str] = []  # What has edits waiting in the settings panel.
         self.message: Message | None = None  # The one that the inspector last showed.
         self.user: str | None = None  # Whom the window puts messages as.
         self.history = History()
@@ -147,6 +149,14 @@ class Session(QObject):
                 )
 
         self.start(lambda _: [pump.step()], report)
+
+    def unless_edits_are_kept(self, leave: Callable[[], object]) -> None:
+        """Leaves the workspace, after asking if that would lose settings that were not applied."""
+        if not self.unapplied:
+            leave()
+            return
+        text = f"Your edits to {listed(self.unapplied)} have not been applied, and will be lost."
+        self.asked.emit(Question("Discard the edits?", text, "Discard", leave))
 
     def approve(self, code: str) -> None:
         self.workspace.approvals.approve(code)
@@ -230,6 +240,7 @@ class Session(QObject):
         self.selection = (before if selection is None else selection).within(
             self.definitions, renames
         )
+        self.renamed.emit(renames)
         self.redefined.emit()
         if self.selection != before:
             self.selection_changed.emit()
@@ -275,7 +286,3 @@ class Session(QObject):
         if progress:
             self.job_started.emit(task, progress)
         return task
-
-    @property
-    def is_busy(self) -> bool:
-        return not all(task.is_finished for task in self.findChildren(Task))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from workbench.model.devices import Queue
+from workbench.model.wording import listed
 from workbench.ui.session import Session
 from workbench.ui.tasks import Task
 from workbench.ui.widgets.basics import (
@@ -59,10 +60,15 @@ class StatusBar(QStatusBar):
             f"{sum(each.depth for each in counts):,} queued",
             f"{sum(each.error for each in counts):,} in error",
             f"saved in {workspace.path.name}",
+            *(
+                [f"edits to {listed(session.unapplied)} not applied yet"]
+                if session.unapplied
+                else []
+            ),
         ]
         self._state.setText(" · ".join(parts))
         self._state.setToolTip(tooltip(str(workspace.path)))
-        styled(self._state, tone="bad" if failure else "")
+        styled(self._state, tone="bad" if failure else "warning" if session.unapplied else "")
         self._jobs = [job for job in self._jobs if not job[0].is_finished]
         slow = [
             describe

@@ -7,6 +7,7 @@ from typing import Any
 from workbench.model import layout
 from workbench.model.definitions import Definitions
 from workbench.model.dispatch import altering_manager
+from workbench.model.errors import DefinitionError
 from workbench.model.validated import Validated
 from workbench.ui.selection import Ends, Selection
 from workbench.ui.session import Session
@@ -31,6 +32,16 @@ class Subject:
     def apply(self, session: Session, changes: Changes) -> None:
         session.edit(f"Change {self.title}", lambda old: self.changed(old, changes))
 
+    def following(self, renames: Mapping[str, str]) -> "Subject":
+        return self
+
+    def is_in(self, definitions: Definitions) -> bool:
+        try:
+            self.find(definitions)
+        except DefinitionError:
+            return False
+        return True
+
 
 @dataclass(frozen=True)
 class DeviceSubject(Subject):
@@ -41,6 +52,9 @@ class DeviceSubject(Subject):
 
     def kind(self, definitions: Definitions) -> str:
         return definitions.device(self.name).kind
+
+    def following(self, renames: Mapping[str, str]) -> Subject:
+        return DeviceSubject(renames.get(self.name, self.name))
 
     @property
     def title(self) -> str:

@@ -26,7 +26,7 @@ class Toast(QFrame):
             icon_button(theme, "notice_close", "Dismiss", "close", self.hide)
         )
         self.setLayout(row(self._remark, margins=1))
-        self._timer = QTimer(self, singleShot=True, interval=_SHOWN_MS)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
         parent.installEventFilter(self)
         session.noticed.connect(self._show_notice)
@@ -50,8 +50,8 @@ class Toast(QFrame):
         )
         self._more.setVisible(len(notice.details) > 1)
         self._timer.stop()
-        if notice.tone in ("good", "neutral") and not notice.details:
-            self._timer.start()
+        if notice.tone != "bad":
+            self._timer.start(_SHOWN_MS * (3 if notice.details else 1))
         self.show()
         self.raise_()
         self._place()

@@ -7,7 +7,7 @@ from enum import StrEnum
 from workbench.flow.route_check.marks import Mark
 from workbench.flow.route_check.reach import MOST_MARKS, Reach
 from workbench.model.definitions import Definitions
-from workbench.model.devices import Destination, Queue
+from workbench.model.devices import Destination, Queue, Service
 from workbench.model.wording import listed
 
 
@@ -21,6 +21,7 @@ class Kind(StrEnum):
     HIDDEN = "hidden"
     NEVER_SET = "never set"
     MISSING_QUEUE = "missing queue"
+    RIVALS = "rivals"
     INCOMPLETE = "incomplete"
 
 
@@ -70,6 +71,9 @@ class RouteCheck:
         return sorted({mark.suffix for mark in self._reach.arriving[name] if mark.tags})
 
     def _at_verifiers(self) -> Iterator[Finding]:
+        # A reply carries its request's watermark to whichever queue the request names.
+        services = self._definitions.all(Service)
+        replies = {mark for service in services for mark in self._reach.arriving[service.name]}
         for queue in self._definitions.all(Queue):
             if not queue.verifies:
                 continue
@@ -78,7 +82,9 @@ class RouteCheck:
                 if not (verdict := self._reach.verdict(queue, mark)):
                     yield _rejection(queue, mark, is_sure_to_fail=verdict is False)
             for entry in queue.verifies.entries:
-                if "+" in entry.text and all(mark.matches(entry) is False for mark in marks):
+                if "+" in entry.text and all(
+                    mark.matches(entry) is False for mark in marks | replies
+                ):
                     detail = "No message that can arrive here carries it. Check it for a slip."
                     yield Finding(
                         Kind.NEVER_SET,
@@ -150,7 +156,7 @@ class RouteCheck:
                     )
 
     def _are_strangers(self, one: Queue, other: Queue, routes: dict[str, set[str]]) -> bool:
-        """They are one customer's if one feeds the other, or both go from one system to one other."""
+        """They are one customer's if one feeds the other, or both join the same two systems."""
         if one.name in routes[other.name] or other.name in routes[one.name]:
             return False
         reached = routes[one.name] | routes[other.name]
@@ -169,6 +175,15 @@ class RouteCheck:
         for device in self._definitions.devices:
             if problem := self._definitions.missing_queue(device):
                 yield Finding(Kind.MISSING_QUEUE, device.name, "Its queue is missing", problem)
+        for service in self._definitions.all(Service):
+            for link in self._definitions.links_from(service.input_queue):
+                detail = (
+                    f"Each message on {link.source} goes either to this service or to "
+                    f"{link.target}, whichever is first."
+                )
+                yield Finding(
+                    Kind.RIVALS, service.name, f"It shares {link.source} with a link", detail
+                )
         for name in self._reach.overwhelmed:
             detail = (
                 f"More than {MOST_MARKS:,} different watermarks can arrive here, and the rest "

@@ -8,9 +8,10 @@ from typing import Any
 from workbench.flow.route_check.marks import Mark
 from workbench.model.conditions import Condition
 from workbench.model.definitions import Definitions
-from workbench.model.devices import Alias, Branch, Code, Device, Endpoint, Generator, Queue
+from workbench.model.devices import Alias, Branch, Code, Device, Endpoint, Generator, Queue, Service
 from workbench.model.devices.branch import OTHERWISE
 from workbench.model.devices.code import PROCESS
+from workbench.model.poison import poison_refuges
 
 Onward = Iterable[tuple[str, Mark]]
 MOST_MARKS = 2_000
@@ -22,6 +23,9 @@ class Reach:
     def __init__(self, definitions: Definitions) -> None:
         self.definitions = definitions
         self.arriving: dict[str, set[Mark]] = defaultdict(set)
+        self._onward: dict[str, list[str]] = defaultdict(list)
+        for start, end in definitions.arrows:
+            self._onward[start].append(end)
         self.overwhelmed: set[str] = set()
         self._most_tags = 1 + max(
             (text.count("+") for text in _texts_with_tags(definitions)), default=1
@@ -31,6 +35,7 @@ class Reach:
             Alias: self._through_alias,
             Branch: self._through_branch,
             Code: self._through_code,
+            Service: self._through_service,
         }
         waiting = deque(self._ways_in())
         while waiting:
@@ -80,7 +85,20 @@ class Reach:
         return [(alias.target, mark)] if self.definitions.base_queue(alias.name) else []
 
     def _through_queue(self, queue: Queue, mark: Mark) -> Onward:
-        return self._along_links(queue, self._leaving(queue, mark))
+        onward = self._onward[queue.name]
+        return [(name, leaving) for leaving in self._leaving(queue, mark) for name in onward]
+
+    def _through_service(self, service: Service, mark: Mark) -> Onward:
+        """A request that keeps failing is moved on, watermark and all."""
+        queue = self.definitions.base_queue(service.input_queue)
+        refuges = (
+            poison_refuges(self.definitions, queue) if queue and queue.backout_threshold else []
+        )
+        return [
+            (each.queue, mark.doubted())
+            for each in refuges
+            if self.definitions.base_queue(each.queue)
+        ]
 
     def _leaving(self, queue: Queue, mark: Mark) -> Iterator[Mark]:
         if queue.sets:

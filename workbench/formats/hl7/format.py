@@ -1,6 +1,7 @@
 """HL7 as one of the workbench's formats."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from pygments.lexer import Lexer
 
@@ -20,6 +21,7 @@ _HEADER_REACH = 128 * 1024
 
 class Hl7(Format):
     name, title = "hl7", "HL7"
+    extension = "hl7"
     holds_many = True
 
     def recognises(self, head: bytes) -> bool:
@@ -56,8 +58,9 @@ class Hl7(Format):
     def values(self, text: str, path: str) -> list[str]:
         return tree.values_at(Hl7Text(text), path)
 
-    def field_name(self, text: str, path: str) -> str:
-        return names.name_of(path, Hl7Text(text[:_HEADER_REACH]).header.component(12, 1))
+    def field_namer(self, text: str) -> Callable[[str], str]:
+        version = Hl7Text(text[:_HEADER_REACH]).header.component(12, 1)
+        return partial(names.name_in, names.field_table(version))
 
     def lexer(self) -> Lexer:
         return Hl7Lexer()

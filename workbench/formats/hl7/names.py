@@ -1,6 +1,6 @@
 """The standard's names for HL7's fields, from hl7apy's tables."""
 
-from functools import cache
+import re
 from typing import Any
 
 from workbench.formats.hl7.tree import PATH
@@ -9,23 +9,21 @@ _USUAL_VERSION = "2.5.1"
 _LONG_NAME = 3
 
 
-def name_of(path: str, version: str) -> str:
+def name_in(table: dict[str, Any], path: str) -> str:
     """Such as `Patient Name › Family Name`; empty for a field that the standard does not have."""
     wanted = PATH.fullmatch(path)
     if not (wanted and wanted["field"]):
         return ""
-    entry = _tables(version).get(f"{wanted['segment']}_{wanted['field']}")
+    entry = table.get(f"{wanted['segment']}_{wanted['field']}")
     entries = [entry] if entry else []
     for number in filter(None, (wanted["component"], wanted["subcomponent"])):
         if entries and 0 < int(number) <= len(entries[-1][1] or ()):
             entries.append(entries[-1][1][int(number) - 1][1])
-    return " › ".join(
-        (each[_LONG_NAME] or "").replace("_", " ").title().replace(" Id", " ID") for each in entries
-    )
+    names = " › ".join((each[_LONG_NAME] or "").replace("_", " ").title() for each in entries)
+    return re.sub(r"\bId\b", "ID", names)
 
 
-@cache
-def _tables(version: str) -> dict[str, Any]:
+def field_table(version: str) -> dict[str, Any]:
     import hl7apy  # Its tables take a while to load, and most runs never need them.
 
     known = version if version in hl7apy.SUPPORTED_LIBRARIES else _USUAL_VERSION

@@ -22,7 +22,8 @@ _FRAME_END = rb"\x1c(?=[\r\n\x0b]|\Z)"
 
 _HEADER_PATTERN = re.compile(_HEADER)
 _BOUNDARY = re.compile(b"|".join((_HEADER, _TRAILER, _FRAME_END)))
-_LINE_END = re.compile(rb"\r\n?|\n")
+_AFTER_ENVELOPE = re.compile(rb"\r\n?|\n|(?=\x0b)")
+_MEANT_AS_A_MESSAGE = re.compile(rb"\x0b|MSH\||(?:\A|[\r\n])[A-Z][A-Z0-9]{2}\|")
 _FILLER = b" \t\r\n\x0b\x0c\x1c\x1a\0"
 _LAST_LINE_END = re.compile(rb"[ \t]*(?:\r\n?|\n)?")
 
@@ -47,7 +48,7 @@ def split(chunks: Iterable[bytes]) -> Iterator[Block | Leftover]:
         elif block.data.startswith(b"MSH"):
             yield Block(block.line, _without_padding(block.data))
         else:
-            _envelope, *rest = _LINE_END.split(block.data, maxsplit=1)
+            _envelope, *rest = _AFTER_ENVELOPE.split(block.data, maxsplit=1)
             yield from _leftover(Block(block.line + 1, b"".join(rest)), "outside any message")
 
 
@@ -67,4 +68,5 @@ def _leftover(block: Block, where: str) -> Iterator[Leftover]:
     data = _stripped(block.data)
     if text := data.lstrip(_FILLER):
         line = block.line + count_line_ends(data[: len(data) - len(text)])
-        yield Leftover(line, f"{counted(count_line_ends(text) + 1, 'line')} of text {where}")
+        cause = f"{counted(count_line_ends(text) + 1, 'line')} of text {where}"
+        yield Leftover(line, cause, is_loss=bool(_MEANT_AS_A_MESSAGE.search(data)))

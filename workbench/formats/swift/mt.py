@@ -1,7 +1,7 @@
 """SWIFT MT as one of the workbench's formats."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pygments.lexer import Lexer
 
@@ -14,7 +14,9 @@ from workbench.formats.swift.mt_syntax import BLOCK, SERVICE_ACKNOWLEDGEMENT, bl
 from workbench.model.message import Content
 from workbench.model.wording import counted
 
-_START = re.compile(rb"\{1:(?<=[\s}$\x01\x03\xbf]...)[FAL]\d\d")
+_START = re.compile(rb"\{1:[FAL]\d\d")
+# In a file of prose, a header that is merely quoted in the middle of a line starts nothing.
+_FIRST_START = re.compile(_START.pattern + rb"(?<=[\s}$\x01\x03\xbf].{6})")
 _BLOCKS = re.compile(rb"(?:\s*+" + BLOCK.encode() + rb")+")
 # Between messages: a dollar sign in RJE files, and SOH, ETX and padding in DOS-PCC ones.
 _FRAMING = b" \t\r\n$\x01\x03\x1a\0\xef\xbb\xbf"
@@ -55,11 +57,12 @@ _FIELD_NAMES = {
 
 class Mt(Format):
     name, title = "mt", "SWIFT MT"
+    extension = "fin"
     holds_many = True
 
     def recognises(self, head: bytes) -> bool:
         head = b"\n" + head
-        found = _START.search(head)
+        found = _FIRST_START.search(head)
         return found is not None and b"\0" not in head[: found.start()]
 
     def split(self, chunks: Iterable[bytes]) -> Iterator[Block | Leftover]:
@@ -104,12 +107,16 @@ class Mt(Format):
         values = [each.value for each in leaves(blocks(text)) if pattern.match(each.path)]
         return values[int(wanted[2][1:-1]) - 1 :][:1] if wanted[2] else values
 
-    def field_name(self, text: str, path: str) -> str:
-        tag = path.split(":")[1] if path.startswith(":") else path
-        return _FIELD_NAMES.get(tag) or _FIELD_NAMES.get(tag.rstrip("ABCDFGHKLM"), "")
+    def field_namer(self, text: str) -> Callable[[str], str]:
+        return _name_of
 
     def lexer(self) -> Lexer:
         return MtLexer()
+
+
+def _name_of(path: str) -> str:
+    tag = path.split(":")[1] if path.startswith(":") else path
+    return _FIELD_NAMES.get(tag) or _FIELD_NAMES.get(tag.rstrip("ABCDFGHKLM"), "")
 
 
 def _message_size(data: bytes) -> int:
@@ -123,4 +130,6 @@ def _message_size(data: bytes) -> int:
 def _stray(block: Block, where: str) -> Iterator[Leftover]:
     if text := block.data.strip(_FRAMING):
         line = block.line + count_line_ends(block.data[: block.data.index(text[:1])])
-        yield Leftover(line, f"{counted(len(text), 'byte')} of text {where}")
+        yield Leftover(
+            line, f"{counted(len(text), 'byte')} of text {where}", is_loss=b"{4:" in text
+        )

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import warnings
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Annotated, Literal, Self
@@ -11,6 +12,7 @@ from pydantic import Field
 from workbench.model.code_templates import TEMPLATES
 from workbench.model.devices.base import Device
 from workbench.model.names import QueueName
+from workbench.model.wording import listed
 
 PROCESS = "process"
 HOOKS = {"set": "on_set_watermark", "verify": "on_verify_watermark"}
@@ -55,6 +57,20 @@ class Code(Device):
         )
 
 
+def doubt_about(code: str) -> tuple[str, int | None] | None:
+    """What is plainly amiss with some code, short of running it, and on which line."""
+    try:
+        _parsed(code)
+    except SyntaxError as error:
+        return f"Line {error.lineno}: {error.msg}. Every message would fail.", error.lineno
+    except (ValueError, RecursionError, MemoryError):
+        return "Python cannot read this. Every message would fail.", None
+    functions = [PROCESS, *HOOKS.values()]
+    if (_names_in(code) or frozenset()).isdisjoint(functions):
+        return f"It defines none of {listed(functions)}, so it does nothing.", None
+    return None
+
+
 def fingerprint(code: str) -> str:
     return hashlib.sha256(code.encode(errors="replace")).hexdigest()
 
@@ -63,7 +79,7 @@ def fingerprint(code: str) -> str:
 def _names_in(code: str) -> frozenset[str] | None:
     """Every name that it defines or uses. An attribute that it assigns is given as `.name=`."""
     try:
-        tree = ast.parse(code)
+        tree = _parsed(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
     names = set()
@@ -72,3 +88,9 @@ def _names_in(code: str) -> frozenset[str] | None:
             names.add(f".{node.attr}=" if isinstance(node.ctx, ast.Store) else node.attr)
         names.update(getattr(node, field, None) or "" for field in ("id", "name", "asname"))
     return frozenset(names)
+
+
+@lru_cache(maxsize=8)
+def _parsed(code: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):  # They are for when it runs.
+        return ast.parse(code)

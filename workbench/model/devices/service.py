@@ -28,7 +28,8 @@ class Service(Device):
 
     @classmethod
     def starter(cls, name: str, queue: str | None) -> Self:
-        return cls.of({"name": name, "input_queue": queue or Queue.first_name})
+        """Paused, or it would consume the messages of a queue that nobody has chosen yet."""
+        return cls.of({"name": name, "input_queue": queue or Queue.first_name, "paused": True})
 
     @property
     def summary(self) -> str:

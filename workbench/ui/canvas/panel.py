@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
@@ -25,6 +25,7 @@ from workbench.ui.widgets.basics import (
     icon_button,
     pop_up_menu,
     row,
+    scrolling,
 )
 from workbench.ui.widgets.chooser import Choice, Chooser
 from workbench.ui.widgets.pictures import ask_and_export
@@ -50,10 +51,15 @@ class CanvasPanel(QWidget):
         self.view.menu_wanted.connect(self._show_menu)
         session.redefined.connect(self._follow_definitions)
         session.selection_changed.connect(self._enable_actions)
-        session.theme.changed.connect(self.view.fit)
+        session.theme.changed.connect(self._size_to_text)
         session.reveal_wanted.connect(self.view.reveal)
         session.opened.connect(self._start_afresh)
+        self._size_to_text()
         self._enable_actions()
+
+    def _size_to_text(self) -> None:
+        self._palette.setFixedWidth(self._session.theme.scaled(17) + 28)
+        self.view.fit()
 
     def _make_actions(self) -> None:
         edits, view = self._edits, self.view
@@ -106,9 +112,10 @@ class CanvasPanel(QWidget):
             "fit-to-screen-outline",
             self.view.fit,
         )
-        strip = framed(column(*buttons, STRETCH, fit, margins=(4, 6, 4, 6), spacing=2), "strip")
-        strip.setMinimumHeight(1)
-        return strip
+        strip = scrolling(framed(column(*buttons, STRETCH, fit, margins=(4, 6, 4, 6), spacing=2)))
+        strip.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._palette = framed(row(strip, margins=(0, 0, 1, 0)), "strip")
+        return self._palette
 
     def _start_afresh(self) -> None:
         self.scene.follow_definitions()

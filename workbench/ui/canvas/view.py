@@ -52,6 +52,7 @@ class CanvasView(ZoomingView):
         named(self, "canvas", "Flow canvas")
         self._session = session
         self._pointer = Pointer(self, scene, session)
+        self._clicked: QPointF | None = None
         self._drop_hint = CalloutItem(session.theme, widest=480)
         scene.addItem(self._drop_hint)
         self.setAcceptDrops(True)
@@ -61,16 +62,20 @@ class CanvasView(ZoomingView):
 
     @property
     def spot_for_new(self) -> Point:
-        """Beside what is selected, or else in the middle of the view."""
+        """Beside what is selected, or else where the user last clicked."""
         selection = self._session.selection
         if selection.device:
             box = self.flow.devices[selection.device].scene_box
             return layout.snapped(box.right() + 60, box.top())
-        for name in selection.systems:
-            return layout.snapped(
-                self.flow.systems[name].x() + 20, self.flow.systems[name].y() + 60
-            )
-        return layout.snapped(self.in_sight.center().x() - 95, self.in_sight.center().y() - 40)
+        for box in (self.flow.systems[name].scene_box for name in selection.systems):
+            if not (self._clicked and box.adjusted(0, 60, 0, 0).contains(self._clicked)):
+                return layout.snapped(box.left() + 20, box.top() + 60)
+        spot = (
+            self._clicked
+            if self._clicked and self.in_sight.contains(self._clicked)
+            else self.in_sight.center()
+        )
+        return layout.snapped(spot.x() - 95, spot.y() - 40)
 
     def reveal(self, name: str) -> None:
         self._session.select(Selection.of(name))
@@ -83,6 +88,7 @@ class CanvasView(ZoomingView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()
+        self._clicked = self.mapToScene(event.position().toPoint())
         self._pointer.press(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -131,7 +137,7 @@ class CanvasView(ZoomingView):
         elif key == Qt.Key.Key_Space:
             self._pointer.is_space_held = True
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._session.settings_wanted.emit()
+            self._session.settings_wanted.emit("")
         elif event.text().isalpha() and is_plain:
             self.typed.emit(event.text())
         else:

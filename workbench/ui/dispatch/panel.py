@@ -79,7 +79,7 @@ class DispatchPanel(Drawer):
 
     def _show_names(self) -> None:
         self._session.select(Selection())
-        self._session.settings_wanted.emit()
+        self._session.settings_wanted.emit("prefix")
 
     def _rebuild(self) -> None:
         if not self.isVisible():

@@ -1,14 +1,17 @@
 """What each column of the table shows of a header."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from workbench.model.definitions import Definitions
 from workbench.model.devices import Queue
+from workbench.model.filters import MessageFilter
 from workbench.model.message import Header, State
 from workbench.model.reasons import reason_label
 from workbench.model.wording import counted, moment
 from workbench.ui.theme import Tone
+
+_AT_REST = {State.QUEUED: "Waiting", State.PROCESSED: "Processed", State.FILTERED: "Filtered"}
 
 
 @dataclass(frozen=True)
@@ -19,22 +22,25 @@ class Cell:
 
 @dataclass(frozen=True)
 class Column:
-    """`width` is in characters."""
+    """`width` is in characters. It sorts by a header's `order`, or else by the field at `path`."""
 
     title: str
     width: int
     cell: Callable[[Header, Definitions], Cell]
+    order: str | None = None
     is_code: bool = False
+    path: str = ""
+    arrow: str = ""
 
 
-def outlook(header: Header, definitions: Definitions) -> Cell:
+def outlook(header: Header, definitions: Definitions) -> Cell | None:
     """Whether a waiting message would pass its queue's match list."""
     queue = definitions.by_name.get(header.queue)
     if header.state is not State.QUEUED or not isinstance(queue, Queue):
-        return Cell("")
+        return None
     verdict = definitions.verdict(queue, header.sending_facility)
     if verdict is None:
-        return Cell("")
+        return None
     if verdict.passes:
         return Cell("Would pass", "good")
     has_hook = definitions.hook_devices(queue.name, "verify")
@@ -48,16 +54,29 @@ def _status(header: Header, definitions: Definitions) -> Cell:
         return Cell(f"Dead letter: {reason_label(header.dead_letter_reason)}", "warning")
     if header.backout_count:
         return Cell(f"Backed out {counted(header.backout_count, 'time')}", "warning")
-    return outlook(header, definitions)
+    return outlook(header, definitions) or Cell(_AT_REST.get(header.state, ""))
 
 
-def columns_for(state: State | None) -> list[Column]:
+def columns_for(wanted: MessageFilter, paths: Sequence[str]) -> list[Column]:
+    where = (
+        [Column("Queue", 12, lambda header, _: Cell(header.queue), "queue")]
+        if wanted.queue is None
+        else []
+    )
     return [
-        Column("Put at", 12, lambda header, _: Cell(moment(header.put_at))),
+        Column("Put at", 12, lambda header, _: Cell(moment(header.put_at)), "put_at"),
+        *where,
         Column(
-            "Sending facility", 21, lambda header, _: Cell(header.sending_facility), is_code=True
+            "Sending facility",
+            22,
+            lambda header, _: Cell(header.sending_facility),
+            "sending_facility",
+            is_code=True,
         ),
-        Column("Type", 11, lambda header, _: Cell(header.type or header.format)),
-        Column("Control id", 11, lambda header, _: Cell(header.control_id), is_code=True),
-        Column("Reason" if state is State.ERROR else "Status", 18, _status),
+        Column("Type", 11, lambda header, _: Cell(header.type or header.format), "type"),
+        Column(
+            "Control id", 11, lambda header, _: Cell(header.control_id), "control_id", is_code=True
+        ),
+        *(Column(path, 14, lambda *_: Cell(""), is_code=True, path=path) for path in paths),
+        Column("Reason" if wanted.state is State.ERROR else "Status", 18, _status, "error"),
     ]

@@ -1,25 +1,32 @@
-"""The chosen message: why it failed if it did, its text, its header and its journey."""
+"""The chosen message, on five tabs, and the way to the messages that it is tied to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
-from workbench.formats.encoding import CHOICES, encoding_label
+from workbench.formats.fields import Field
 from workbench.formats.registry import FORMATS
-from workbench.model.devices import Queue
 from workbench.model.journey import JourneyEvent
-from workbench.model.message import Message, State
+from workbench.model.message import Header, Message
 from workbench.ui.inspector import facts
+from workbench.ui.inspector.field_tree import FieldTree
+from workbench.ui.inspector.hex_view import HexView
+from workbench.ui.inspector.text_page import TextPage
 from workbench.ui.session import Session
-from workbench.ui.widgets.basics import ElidedLabel, column, framed, named, row
-from workbench.ui.widgets.fields import ComboBox
+from workbench.ui.tasks import Task
+from workbench.ui.widgets.basics import action, button, framed, named, row, styled
 from workbench.ui.widgets.journey_table import JourneyTable
-from workbench.ui.widgets.remarks import Remark
 from workbench.ui.widgets.text_table import TextTable
-from workbench.ui.widgets.token_view import TokenView
+
+Parsed = tuple[Sequence[Field], Callable[[str], str]]
+_RELATIONS = ("request", "reply", "original", "edited copy")
 
 
 class MessageDetail(QTabWidget):
+    jump_wanted = Signal(object)  # The header of the message to go to.
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         named(self, "message_detail", "The chosen message")
@@ -27,25 +34,44 @@ class MessageDetail(QTabWidget):
         self.message: Message | None = None
         self._key: int | None = None
         self._journey: Sequence[JourneyEvent] = ()
-        theme = session.theme
-        self._banner = Remark(theme, "message_banner", banner=True)
-        self._guess = Remark(theme, "encoding_note", banner=True)
-        self._text = TokenView(theme, "message_text", "Message text")
-        self._summary = named(ElidedLabel("caption"), "message_summary", "About the message")
-        self._encoding = ComboBox("message_encoding", "Text encoding")
-        self._encoding.setMinimumContentsLength(10)
-        self._encoding.activated.connect(self._change_encoding)
-        footer = row(self._summary, self._encoding)
-        footer.setStretchFactor(self._summary, 1)
-        page = column(
-            self._banner, self._guess, self._text, footer, margins=(12, 8, 12, 6), spacing=4
-        )
+        self._relatives: Mapping[str, Header] = {}
+        self._parsed: Parsed | None = None
+        self._parsing: Task | None = None
+        self._text = TextPage(session)
+        self.fields = FieldTree()
         self._header = TextTable("message_header", "Header", ["Name", "Value"])
         self._events = JourneyTable("message_journey")
-        self.addTab(framed(page), "Message")
-        self.addTab(self._header, "Header")
-        self.addTab(self._events, "Journey")
-        session.redefined.connect(self._show_banner)
+        self.hex = HexView(session.theme)
+        pages = {
+            "Message": self._text,
+            "Fields": self.fields,
+            "Header": self._header,
+            "Journey": self._events,
+            "Hex": self.hex,
+        }
+        for title, page in pages.items():
+            self.addTab(page, title)
+        self._jumps = {
+            relation: styled(
+                button(
+                    session.theme,
+                    f"go_to_{relation.split()[0]}",
+                    f"Its {relation} →",
+                    partial(self._jump, relation),
+                ),
+                role="chip",
+            )
+            for relation in _RELATIONS
+        }
+        self.setCornerWidget(framed(row(*self._jumps.values(), margins=(0, 2, 8, 5), spacing=4)))
+        self.jump = action(
+            self,
+            "go_to_related",
+            "&Go to its reply or request",
+            lambda: self._jump(next(iter(self._relatives))),
+            "Ctrl+J",
+        )
+        self.currentChanged.connect(self._fill_tree)
         session.messages_changed.connect(self._reload)
         self._present(None)
 
@@ -63,68 +89,57 @@ class MessageDetail(QTabWidget):
     def _present(self, message: Message | None) -> None:
         earlier, self.message = self.message, message
         self._session.message = message or self._session.message
-        if not (
+        is_new_text = not (
             message
             and earlier
             and (message.key, message.encoding) == (earlier.key, earlier.encoding)
-        ):
-            self._show_text()
-        if message != earlier or message is None:
+        )
+        if is_new_text:
+            self.hex.show_bytes(message.body if message else b"")
+            self._parse()
+        if is_new_text or message != earlier:
+            self._text.show_message(message, is_new_text=is_new_text)
             self._header.show_rows(facts.header_rows(message) if message else [])
-            self._summary.show_text(
-                facts.summary(message) if message else "Choose a message to see it here."
-            )
-            self._show_encoding()
-            self._show_banner()
-        journey = self._session.workspace.reader.journey(message.message_id) if message else []
+        self._show_ties()
+
+    def _show_ties(self) -> None:
+        message, reader = self.message, self._session.workspace.reader
+        journey = reader.journey(message.message_id) if message else []
         if journey != self._journey:
             self._journey = journey
             self._events.show_journey(journey)
             self._session.traced.emit(journey)
+        self._relatives = reader.relatives(message) if message else {}
+        self.jump.setEnabled(bool(self._relatives))
+        for relation, jump in self._jumps.items():
+            jump.setVisible(relation in self._relatives)
 
-    def _show_text(self) -> None:
+    def _jump(self, relation: str) -> None:
+        self.jump_wanted.emit(self._relatives[relation])
+
+    def _parse(self) -> None:
+        if self._parsing:
+            self._parsing.abandon()
+        self._parsed = None
+        self.fields.clear()
         if message := self.message:
-            lexer = FORMATS[message.format].lexer()
-            self._text.show_tokens(lambda: lexer.get_tokens_unprocessed(message.text))
-        else:
-            self._text.show_tokens(tuple)
+            self._parsing = self._session.start(lambda _: [_parsed(message)], self._take_fields)
 
-    def _show_banner(self) -> None:
-        message, definitions = self.message, self._session.definitions
-        self._banner.say(None)
-        queue = definitions.by_name.get(message.queue) if message else None
-        if message and message.error:
-            headline, _, rest = message.error.partition(": ")
-            aside = f"{headline}. Its path is marked on the canvas." if rest else ""
-            self._banner.say(rest[:1].upper() + rest[1:] or headline, "bad", aside)
-        elif message and message.state is State.QUEUED and isinstance(queue, Queue):
-            verdict = definitions.verdict(queue, message.sending_facility)
-            if verdict and verdict.passes:
-                self._banner.say(f"Would pass: {verdict.text}.", "good")
-            elif verdict and self._session.workspace.engine.hooks.handlers(queue.name, "verify"):
-                self._banner.say(
-                    f"Would be rejected, unless a hook accepts it. {verdict.text}", "warning"
-                )
-            elif verdict:
-                self._banner.say(f"Would be rejected. {verdict.text}", "warning")
+    def _take_fields(self, parsed: Parsed) -> None:
+        self._parsed = parsed
+        self._text.know_fields(*parsed)
+        self._fill_tree()
 
-    def _show_encoding(self) -> None:
-        message = self.message
-        is_assumed = bool(message and message.encoding_assumed)
-        note = (
-            "The text is not UTF-8 and names no encoding, so Windows-1252 is assumed. Pick "
-            "another below."
-        )
-        self._guess.say(note if is_assumed else None, "warning")
-        # Plain ASCII reads the same in all of them.
-        self._encoding.setVisible(
-            bool(message and message.format != "binary" and not message.body.isascii())
-        )
-        if message:
-            names = dict.fromkeys([*CHOICES, message.encoding])
-            self._encoding.offer([(encoding_label(name), name) for name in names], message.encoding)
+    def _fill_tree(self) -> None:
+        if (
+            self._parsed
+            and self.currentWidget() is self.fields
+            and not self.fields.topLevelItemCount()
+        ):
+            self.fields.show_fields(*self._parsed)
 
-    def _change_encoding(self) -> None:
-        if self.message:
-            self._session.workspace.engine.set_encoding(self.message, self._encoding.value)
-            self._session.catch_up()
+
+def _parsed(message: Message) -> Parsed:
+    kind, text = FORMATS[message.format], message.text
+    name_of = kind.field_namer(text)
+    return kind.fields(text), name_of

@@ -2,17 +2,22 @@
 
 import time
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from workbench.model.filters import MessageFilter
+from workbench.store.reader import Reader
+from workbench.ui.inspector.field_cells import field_text
 from workbench.ui.session import Session
 from workbench.ui.tasks import Task, Work
 
 # However busy the queue, refreshing takes no more than this share of the time.
 _REFRESH_SHARE = 0.2
+_FIRST_PAGE = 200
 
 
 class Listing(QObject):
@@ -26,7 +31,8 @@ class Listing(QObject):
         super().__init__(parent)
         self._session = session
         self._task: Task | None = None
-        self._is_stale = False
+        self._is_stale = self._is_partial = False
+        self._sort_path = ""
         self._started_at = self._rest_until = 0.0
         self.wanted: MessageFilter | None = None
         self.is_searching = False
@@ -38,13 +44,30 @@ class Listing(QObject):
     def is_settled(self) -> bool:
         return self._task is None and (not self._is_stale or self._session.workspace.runner.is_busy)
 
-    def show(self, wanted: MessageFilter | None) -> None:
+    def show(self, wanted: MessageFilter | None, sort_path: str = "") -> None:
+        """With `sort_path`, in the order of that field, which takes a reading of every message."""
         self._stop()
-        self.wanted, self.was_cancelled, self._rest_until = wanted, False, 0.0
+        self.wanted, self._sort_path, self.was_cancelled, self._rest_until = (
+            wanted,
+            sort_path,
+            False,
+            0.0,
+        )
         if wanted:
             reader = self._session.workspace.reader
             self.is_searching = True
-            self._run(lambda _: reader.search(wanted), self.found.emit)
+            if sort_path:
+                self._run(partial(_whole, reader, wanted, sort_path), self.found.emit)
+            else:
+                # The first page shows at once. The rest follows as a refresh.
+                self._is_partial = not wanted.text
+                self._run(lambda _: reader.search(wanted, _FIRST_PAGE), self._take_hits)
+        self.state_changed.emit()
+
+    def _take_hits(self, keys: Sequence[int]) -> None:
+        self._is_partial &= len(keys) == _FIRST_PAGE
+        self._is_stale |= self._is_partial
+        self.found.emit(keys)
         self.state_changed.emit()
 
     def cancel(self) -> None:
@@ -56,7 +79,8 @@ class Listing(QObject):
     def _stop(self) -> None:
         if self._task:
             self._task.abandon()
-        self._task, self._is_stale, self.is_searching = None, False, False
+        self._task = None
+        self._is_stale = self._is_partial = self.is_searching = False
 
     def mark_stale(self) -> None:
         self._is_stale = self.wanted is not None and not self.was_cancelled
@@ -74,17 +98,8 @@ class Listing(QObject):
             and time.monotonic() >= self._rest_until
         ):
             return
-
-        def search(is_cancelled: Callable[[], bool]) -> Iterator["array[int]"]:
-            keys = array("q")
-            for batch in reader.search(wanted):
-                if is_cancelled():
-                    return
-                keys.extend(batch)
-            yield keys
-
-        self._is_stale = False
-        self._run(search, self.refreshed.emit)
+        self._is_stale = self._is_partial = False
+        self._run(partial(_whole, reader, wanted, self._sort_path), self.refreshed.emit)
 
     def _run(self, work: Work, on_result: Callable[[Any], object]) -> None:
         self._started_at = time.monotonic()
@@ -93,6 +108,24 @@ class Listing(QObject):
 
     def _finish(self) -> None:
         now = time.monotonic()
-        self._rest_until = now + (now - self._started_at) * (1 / _REFRESH_SHARE - 1)
-        self._task, self.is_searching = None, False
+        self._task, self.is_searching = None, self._is_partial
+        self._rest_until = (
+            0 if self._is_partial else now + (now - self._started_at) * (1 / _REFRESH_SHARE - 1)
+        )
+        self._refresh_if_due()
         self.state_changed.emit()
+
+
+def _whole(
+    reader: Reader, wanted: MessageFilter, sort_path: str, is_cancelled: Callable[[], bool]
+) -> Iterator["array[int]"]:
+    keys = array("q")
+    for batch in takewhile(lambda _: not is_cancelled(), reader.search(wanted)):
+        keys.extend(batch)
+    if sort_path:
+        values = {
+            key: field_text(reader, key, sort_path).casefold()
+            for key in takewhile(lambda _: not is_cancelled(), keys)
+        }
+        keys = array("q", sorted(values, key=values.__getitem__, reverse=wanted.is_descending))
+    yield keys

@@ -1,16 +1,21 @@
 """The inspector: follows the selected queue, and joins its filter, its table and its detail."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QTabBar
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QTabBar
 
+from workbench.model.counts import Counts
+from workbench.model.devices import Queue
 from workbench.model.filters import MessageFilter
-from workbench.model.message import HISTORY_STATES, State
+from workbench.model.message import HISTORY_STATES, Header, State
 from workbench.model.wording import counted
-from workbench.ui.inspector.columns import columns_for
+from workbench.ui.inspector.column_choice import ColumnChoice
 from workbench.ui.inspector.detail import MessageDetail
+from workbench.ui.inspector.filter_bar import FilterBar
 from workbench.ui.inspector.listing import Listing
+from workbench.ui.inspector.repairs import Repairs
 from workbench.ui.inspector.table import MessageTable
-from workbench.ui.notices import Notice
+from workbench.ui.selection import Selection
 from workbench.ui.session import Session
 from workbench.ui.widgets.basics import (
     ElidedLabel,
@@ -18,20 +23,21 @@ from workbench.ui.widgets.basics import (
     button_for,
     column,
     framed,
-    line_edit,
+    icon_button,
     named,
+    pop_up_menu,
     row,
     split,
     styled,
 )
 
-_STATES = list(State)
-_TYPING_PAUSE_MS = 150
+_STATES: list[State | None] = [*State, None]
 _WHEN_EMPTY = {
-    State.QUEUED: "Nothing is waiting on {}. Drop files on it, or use Put files.",
+    State.QUEUED: "Nothing is waiting on {}. Drop files on a queue, or use Put files.",
     State.ERROR: "Nothing has failed on {}.",
-    State.PROCESSED: "{} keeps no processed message yet.",
-    State.FILTERED: "{} keeps no filtered or expired message.",
+    State.PROCESSED: "No processed message is kept on {}.",
+    State.FILTERED: "No filtered or expired message is kept on {}.",
+    None: "There is no message on {}. Drop files on a queue, or use Put files.",
 }
 
 
@@ -41,51 +47,68 @@ class InspectorPanel(QFrame):
         styled(named(self, "inspector", "Message inspector"), role="panel")
         self._session = session
         self._queue: str | None = None
+        self._is_tab_chosen = False
         self.table = MessageTable(session)
         self.detail = MessageDetail(session)
         self._listing = Listing(self, session)
-        self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
-        self._requeue = action(self, "requeue", "Re&queue", self._requeue_selected, "Ctrl+R")
-        self._requeue.setToolTip("Put the selected messages back at the tail of the queue")
-        self._requeue_all = action(
-            self, "requeue_all", "Requeue a&ll", self._requeue_listed, "Ctrl+Shift+R"
-        )
-        self._requeue_all.setToolTip("Requeue every message that the filter matches")
-        find = action(self, "filter", "&Filter by facility", self._focus_filter, "Ctrl+F")
-        self.entries = [find, None, self._requeue, self._requeue_all]
+        self._repairs = Repairs(self, session, self.table, self._listing)
+        self._columns = ColumnChoice(self.table, session)
         self._lay_out()
         self._connect()
+        everywhere = action(
+            self, "all_queues_entry", "Search all q&ueues", self._everywhere.click, "Ctrl+Shift+Q"
+        )
+        self.entries: list[QAction | QMenu | None] = [
+            *self._filter.entries,
+            everywhere,
+            *self._columns.entries,
+            self.detail.jump,
+            None,
+            *self._repairs.entries,
+        ]
         self._follow_selection()
         self._search()
 
     @property
     def is_settled(self) -> bool:
-        return self._listing.is_settled and not self._typing.isActive()
+        return self._listing.is_settled and self._filter.is_settled
 
     def _lay_out(self) -> None:
-        theme = self._session.theme
+        theme, repairs = self._session.theme, self._repairs
         self._states = named(
             QTabBar(drawBase=False, expanding=False), "inspector_states", "Message states"
         )
-        for state in _STATES:
-            self._states.addTab(state.title())
+        for _ in _STATES:
+            self._states.addTab("")
         self._title = named(ElidedLabel("heading"), "inspector_queue", "Queue")
-        self._facility = line_edit(
-            "facility_filter", "Filter by sending facility", "Sending facility: SHM*"
-        )
-        self._text = line_edit("text_filter", "Search the messages' text", "Search text…")
-        for edit in (self._facility, self._text):
-            edit.setClearButtonEnabled(True)
+        self._everywhere = named(QCheckBox("All queues"), "all_queues", "All queues")
         self._tally = named(ElidedLabel("caption"), "inspector_tally", "Messages listed")
         self._tally.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._repairs = [
-            button_for(theme, self._requeue, "restore"),
-            button_for(theme, self._requeue_all, ""),
-        ]
-        heading = row(self._title, self._states, self._tally, margins=(14, 0, 14, 0))
+        self._stop = icon_button(
+            theme, "search_stop", "Stop searching", "close-circle-outline", self._listing.cancel
+        )
+        self._requeue = button_for(theme, repairs.requeue, "restore")
+        more = icon_button(
+            theme,
+            "message_actions",
+            "Move, copy, delete and more",
+            "dots-horizontal",
+            lambda: self._show_menu(more.mapToGlobal(more.rect().bottomLeft())),
+        )
+        self._filter = FilterBar(
+            self._session,
+            [self._requeue, button_for(theme, repairs.export, "export", "Export"), more],
+        )
+        heading = row(
+            self._title,
+            self._states,
+            self._tally,
+            self._stop,
+            self._everywhere,
+            margins=(14, 0, 12, 0),
+        )
         heading.setStretchFactor(self._tally, 1)
-        tools = row(self._facility, self._text, *self._repairs, margins=(14, 8, 14, 8))
-        listing = framed(column(framed(heading, "bar"), tools, self.table, spacing=0))
+        listing = framed(column(framed(heading, "bar"), self._filter, self.table, spacing=0))
         self.setLayout(
             row(
                 split(
@@ -99,121 +122,141 @@ class InspectorPanel(QFrame):
         session.opened.connect(self._forget)
         session.selection_changed.connect(self._follow_selection)
         session.redefined.connect(self._follow_definitions)
-        session.messages_changed.connect(self._show_counts)
+        session.messages_changed.connect(self._follow_messages)
+        self._states.tabBarClicked.connect(self._keep_to_the_tab)
+        self._states.currentChanged.connect(self._keep_to_the_tab)
         session.inspection_wanted.connect(self._show_state)
-        self._states.currentChanged.connect(self._search)
-        self._typing.timeout.connect(self._search)
-        for edit in (self._facility, self._text):
-            edit.textChanged.connect(lambda: self._typing.start())
+        for signal in (
+            self._states.currentChanged,
+            self._everywhere.clicked,
+            self._filter.changed,
+            self._columns.changed,
+        ):
+            signal.connect(self._search)
         self._listing.found.connect(self.table.append)
         self._listing.refreshed.connect(self.table.refresh)
         self._listing.state_changed.connect(self._show_counts)
         self.table.chosen.connect(self.detail.show_key)
-        self.table.chosen.connect(self._enable_repairs)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(
+            lambda where: self._show_menu(self.table.viewport().mapToGlobal(where))
+        )
+        self.detail.fields.column_wanted.connect(self._columns.show_field)
+        self.detail.jump_wanted.connect(self._jump_to)
 
     @property
-    def _state(self) -> State:
+    def _state(self) -> State | None:
         return _STATES[self._states.currentIndex()]
 
     def _forget(self) -> None:
         self._queue = None
-        self._facility.clear()
-        self._text.clear()
-        self._search()
+        self._show_state(State.QUEUED)
 
     def _follow_selection(self) -> None:
         """Stays on its queue while something that holds no messages is selected."""
         definitions = self._session.definitions
-        queue = definitions.base_queue(self._session.selection.device or "")
-        queue = queue or definitions.base_queue(self._queue or "")
+        queue = definitions.base_queue(
+            self._session.selection.device or ""
+        ) or definitions.base_queue(self._queue or "")
         name = queue.name if queue else None
         if name != self._queue:
             self._queue = name
-            self._open_a_state_with_messages()
+            self._everywhere.setChecked(False)
+            self._is_tab_chosen = False
+            self._leave_an_empty_tab()
             self._search()
+
+    def _leave_an_empty_tab(self) -> bool:
+        """Until the user picks one, the tab follows the messages. True means that it changed."""
+        counts = self._counts()
+        if self._is_tab_chosen or not self._state or counts[self._state]:
+            return False
+        before = self._states.currentIndex()
+        with QSignalBlocker(self._states):
+            self._states.setCurrentIndex(
+                next((index for index, state in enumerate(State) if counts[state]), 0)
+            )
+        return self._states.currentIndex() != before
+
+    def _follow_messages(self) -> None:
+        if self._leave_an_empty_tab():
+            self._search()
+        self._show_counts()
+
+    def _keep_to_the_tab(self) -> None:
+        self._is_tab_chosen = True
 
     def _follow_definitions(self) -> None:
         self._follow_selection()
         self._listing.mark_stale()
         self._show_counts()
 
-    def _open_a_state_with_messages(self) -> None:
-        counts = self._session.workspace.engine.counts(self._queue or "")
-        if not counts.of(self._state):
-            self._states.setCurrentIndex(
-                next((index for index, state in enumerate(_STATES) if counts.of(state)), 0)
-            )
-
     def _show_state(self, state: State) -> None:
         """All of it: a count was clicked, and a filter would hide what it counts."""
-        self._facility.clear()
-        self._text.clear()
-        self._states.setCurrentIndex(_STATES.index(state))
+        self._keep_to_the_tab()
+        self._filter.fill({})
+        self._everywhere.setChecked(False)
+        with QSignalBlocker(self._states):
+            self._states.setCurrentIndex(_STATES.index(state))
         self._search()
 
-    def _focus_filter(self) -> None:
-        self._facility.setFocus()
-        self._facility.selectAll()
+    def _jump_to(self, message: Header) -> None:
+        self._session.select(Selection.of(message.queue))
+        self._show_state(message.state)
+        self.table.sought = message.key
+
+    def _show_menu(self, where: QPoint) -> None:
+        pop_up_menu(self, [*self._repairs.entries, None, self._columns.add], where)
 
     def _search(self) -> None:
-        self._typing.stop()
-        self.table.start_afresh(columns_for(self._state))
-        wanted = MessageFilter(
-            self._queue,
-            self._state,
-            self._facility.text().strip() or None,
-            self._text.text() or None,
+        is_everywhere = self._everywhere.isChecked()
+        self._filter.scope = scope = MessageFilter(
+            None if is_everywhere else self._queue, self._state
         )
-        self._listing.show(wanted if self._queue else None)
+        wanted = self._filter.narrowed()
+        self._columns.lay_out(scope)
+        self._listing.show(
+            self._columns.sorted(wanted) if wanted and (is_everywhere or self._queue) else None,
+            self._columns.sort_path,
+        )
+
+    def _counts(self) -> dict[State, int]:
+        every = [queue.name for queue in self._session.definitions.all(Queue)]
+        names = every if self._everywhere.isChecked() else filter(None, [self._queue])
+        counts: list[Counts] = list(map(self._session.workspace.engine.counts, names))
+        return {state: sum(each.of(state) for each in counts) for state in State}
 
     def _show_counts(self) -> None:
-        counts = self._session.workspace.engine.counts(self._queue or "")
-        self._title.show_text(self._queue or "Messages")
-        for index, state in enumerate(_STATES):
-            self._states.setTabText(index, f"{state.title()} {counts.of(state):,}")
-        wanted, listed, total = (
-            self._listing.wanted,
-            len(self.table.rows.keys),
-            counts.of(self._state),
+        counts = self._counts()
+        self._title.show_text(
+            "All queues" if self._everywhere.isChecked() else self._queue or "Messages"
         )
-        if wanted is None:
-            tally, when_empty = "", "Select a queue on the canvas to see its messages."
-        elif self._listing.is_searching:
-            tally, when_empty = "Searching…" if wanted.text else "", ""
-        elif wanted.is_narrowed:
-            tally = counted(listed, "match", "matches")
-            when_empty = "Nothing matches. The facility must match whole; * stands for any text."
-        else:
-            is_trimmed = (
-                self._state in HISTORY_STATES and listed < total and self._listing.is_settled
-            )
-            tally, when_empty = (
-                f"last {listed:,} of {total:,}" if is_trimmed else "",
-                _WHEN_EMPTY[self._state].format(self._queue),
-            )
+        for index, state in enumerate(_STATES):
+            self._states.setTabText(index, f"{state.title()} {counts[state]:,}" if state else "All")
+        tally, when_empty = self._describe(counts)
         self._tally.show_text(tally)
         self.table.say_when_empty(when_empty)
-        self._enable_repairs()
+        self._stop.setVisible(self._listing.is_searching and bool(tally))
+        self._requeue.setVisible(self._state in (None, State.ERROR))
 
-    def _enable_repairs(self) -> None:
-        is_error = self._state is State.ERROR
-        self._requeue.setEnabled(is_error and self.table.selected_count > 0)
-        self._requeue_all.setEnabled(is_error and bool(self.table.rows.keys))
-        for each in self._repairs:
-            each.setVisible(is_error)
-
-    def _requeue_selected(self) -> None:
-        self._requeue_matching(MessageFilter(keys=self.table.selected_keys))
-
-    def _requeue_listed(self) -> None:
-        if self._listing.wanted:
-            self._requeue_matching(self._listing.wanted)
-
-    def _requeue_matching(self, wanted: MessageFilter) -> None:
-        session, queue = self._session, self._queue or ""
-        engine = session.workspace.engine
-        session.start(
-            lambda _: [engine.requeue(queue, wanted)],
-            lambda count: session.tell(Notice(f"{counted(count, 'message')} requeued on {queue}.")),
-            progress=lambda: f"Requeueing on {queue}…",
-        )
+    def _describe(self, counts: dict[State, int]) -> tuple[str, str]:
+        """What to say beside the tabs, and in the table if it is empty."""
+        listing, listed = self._listing, len(self.table.rows.keys)
+        wanted = listing.wanted
+        if wanted is None:
+            return "", "" if self._queue else "Select a queue on the canvas to see its messages."
+        if listing.is_searching:
+            is_slow = wanted.text or self._columns.sort_path
+            return f"{listed:,} so far…" if is_slow else "", ""
+        if listing.was_cancelled:
+            return f"stopped at {listed:,}", "The search was stopped."
+        if wanted.is_narrowed:
+            return (
+                counted(listed, "match", "matches"),
+                "Nothing matches. A facility, type or control id must match whole; * stands for "
+                "any text.",
+            )
+        total = counts[wanted.state] if wanted.state in HISTORY_STATES and listing.is_settled else 0
+        return f"last {listed:,} of {total:,}" if listed < total else "", _WHEN_EMPTY[
+            wanted.state
+        ].format(wanted.queue or "any queue")

@@ -13,6 +13,7 @@ from workbench.ui.inspector.table_model import MessageTableModel
 from workbench.ui.session import Session
 from workbench.ui.widgets.basics import named
 
+_MOST_RESELECTED = 50_000
 _SELECT_ROWS = QItemSelectionModel.SelectionFlag.Select | QItemSelectionModel.SelectionFlag.Rows
 
 
@@ -22,11 +23,13 @@ class MessageTable(QTableView):
     def __init__(self, session: Session) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # A facility's tag is at its end.
         named(self, "message_table", "Messages")
         self._theme = session.theme
         self._widths: dict[str, int] = {}
         self._when_empty = ""
         self._chosen_key: int | None = None
+        self.sought: int | None = None  # The key to choose as soon as it is listed.
         self.rows = MessageTableModel(self, session)
         self.setModel(self.rows)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -40,10 +43,12 @@ class MessageTable(QTableView):
         heading.setSelectionModel(QItemSelectionModel(self.rows, self))
         self.selectionModel().selectionChanged.connect(self._follow_selection)
         self._theme.changed.connect(self._size_to_text)
+        self.rows.field_cells.arrived.connect(self._repaint_cells)
 
     def start_afresh(self, columns: Sequence[Column]) -> None:
         titles = [column.title for column in self.rows.columns]
         self._widths |= {title: self.columnWidth(index) for index, title in enumerate(titles[:-1])}
+        self.sought = None
         self.rows.start_afresh(columns)
         self._size_columns()
         self._follow_selection()
@@ -51,29 +56,38 @@ class MessageTable(QTableView):
     def append(self, keys: Sequence[int]) -> None:
         was_empty = not self.rows.keys
         self.rows.extend(keys)
-        if was_empty and keys:
-            self.choose_row(0)
+        self._choose_first_or_sought(was_empty=was_empty)
 
     def refresh(self, keys: "array[int]") -> None:
         was_empty = not self.rows.keys
-        ranges, top = self._selected_ranges(), self.verticalScrollBar().value()
-        selected = [self.rows.keys[first : last + 1] for first, last in ranges]
+        selected, top = self.selected_keys, self.verticalScrollBar().value()
+        was_all_selected = len(selected) == len(self.rows.keys) > 1
         self.rows.reload_headers()
         gone = self.rows.slide_to(keys)
         if gone is None:
             self.rows.start_afresh(self.rows.columns, keys)
             self._size_columns()
-            self._reselect({key for run in selected for key in run})
+            if was_all_selected and len(selected) > _MOST_RESELECTED:
+                self.selectAll()
+            else:
+                self._reselect(set(selected))
         self.updateGeometries()
         self.verticalScrollBar().setValue(top - (gone or 0))
         self.viewport().update()
-        if was_empty and keys:
-            self.choose_row(0)
+        self._choose_first_or_sought(was_empty=was_empty)
         self._follow_selection()
 
     def choose_row(self, row: int) -> None:
         flags = _SELECT_ROWS | QItemSelectionModel.SelectionFlag.Clear
         self.selectionModel().setCurrentIndex(self.rows.index(row, 0), flags)
+
+    def _choose_first_or_sought(self, *, was_empty: bool) -> None:
+        row = None if self.sought is None else self.rows.row_of(self.sought)
+        if row is not None:
+            self.sought = None
+            self.choose_row(row)
+        elif was_empty and self.rows.keys:
+            self.choose_row(0)
 
     def say_when_empty(self, text: str) -> None:
         self._when_empty = text
@@ -84,12 +98,11 @@ class MessageTable(QTableView):
         return sum(last - first + 1 for first, last in self._selected_ranges())
 
     @property
-    def selected_keys(self) -> tuple[int, ...]:
-        return tuple(
-            key
-            for first, last in self._selected_ranges()
-            for key in self.rows.keys[first : last + 1]
-        )
+    def selected_keys(self) -> "array[int]":
+        keys = array("q")
+        for first, last in self._selected_ranges():
+            keys += self.rows.keys[first : last + 1]
+        return keys
 
     def _selected_ranges(self) -> list[tuple[int, int]]:
         selection = self.selectionModel().selection()
@@ -121,6 +134,9 @@ class MessageTable(QTableView):
         key = self.rows.keys[current if is_selected else ranges[0][0]] if ranges else None
         self._chosen_key = key
         self.chosen.emit(key)
+
+    def _repaint_cells(self) -> None:
+        self.viewport().update()
 
     def _size_to_text(self) -> None:
         self._widths = {}

@@ -9,7 +9,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from workbench.model.message import Header
 from workbench.model.wording import printable
 from workbench.ui.icons import TONE_ICONS
-from workbench.ui.inspector.columns import Column
+from workbench.ui.inspector.columns import Cell, Column
+from workbench.ui.inspector.field_cells import FieldCells
 from workbench.ui.session import Session
 from workbench.ui.widgets.basics import tooltip
 
@@ -34,6 +35,7 @@ class MessageTableModel(QAbstractTableModel):
         super().__init__(parent)
         self._session = session
         self._headers: dict[int, Header | None] = {}
+        self.field_cells = FieldCells(self, session)
         self.keys = array("q")
         self.columns: Sequence[Column] = ()
 
@@ -105,7 +107,7 @@ class MessageTableModel(QAbstractTableModel):
             and role == Role.DisplayRole
             and section < len(self.columns)
         ):
-            return self.columns[section].title
+            return self.columns[section].title + self.columns[section].arrow
         return None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
@@ -114,7 +116,11 @@ class MessageTableModel(QAbstractTableModel):
         theme, column = self._session.theme, self.columns[index.column()]
         if role == Role.FontRole:
             return theme.font(theme.scaled(12), mono=True) if column.is_code else None
-        cell = column.cell(header, self._session.definitions)
+        cell = (
+            Cell(self.field_cells.text(header.key, column.path))
+            if column.path
+            else column.cell(header, self._session.definitions)
+        )
         if role == Role.ForegroundRole:
             return theme.colour(cell.tone) if cell.tone else None
         if role == Role.DecorationRole:

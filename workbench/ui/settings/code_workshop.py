@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu
 from workbench.flow.code.trial import Trial, try_code
 from workbench.model.code_templates import TEMPLATES
 from workbench.model.devices import Code
+from workbench.model.devices.code import doubt_about
 from workbench.ui.session import Session
 from workbench.ui.theme import Tone
 from workbench.ui.widgets.basics import action, button, column, named, row
@@ -61,8 +62,9 @@ class Workshop(Editor):
             self._editor.setPlainText(value)
 
     def _follow_edit(self) -> None:
-        self._result.say(None)
-        self._editor.mark_line(None)
+        doubt, line = doubt_about(self.read()) or (None, None)
+        self._result.say(doubt, "warning")
+        self._editor.mark_line(line)
         self.edited.emit()
 
     def _insert(self, template: str) -> None:

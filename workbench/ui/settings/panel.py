@@ -1,9 +1,11 @@
 """Shows the selected thing's settings, checks them as they are typed, and applies them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QTabWidget
 
 from workbench.model.errors import DefinitionError, Problem
 from workbench.model.wording import counted
@@ -47,10 +49,13 @@ class SettingsPanel(QFrame):
         self._forms: list[Form] = []
         self._is_loading = False
         self._lay_out()
+        self._size_to_text()
         action(
             self, "settings_apply_key", "Apply", self._apply_button.click, "Ctrl+Return", local=True
         )
         session.opened.connect(self._drafts.clear)
+        session.renamed.connect(self._follow_renames)
+        session.theme.changed.connect(self._size_to_text)
         session.selection_changed.connect(self._load)
         session.redefined.connect(self._load)
         session.settings_wanted.connect(self._take_focus)
@@ -73,6 +78,19 @@ class SettingsPanel(QFrame):
         buttons = row(self._apply_button, self._revert_button, self._pending, None)
         footer = framed(column(self._fault, buttons, margins=(14, 7, 14, 7)), "footer")
         self.setLayout(column(heading, self._pages, footer, spacing=0))
+
+    def _size_to_text(self) -> None:
+        self.setMinimumWidth(self._session.theme.scaled(315))
+
+    def _follow_renames(self, renames: Mapping[str, str]) -> None:
+        """Edits that wait go with their device, and are dropped with it."""
+        drafts = {subject.following(renames): draft for subject, draft in self._drafts.items()}
+        self._drafts.clear()
+        self._drafts |= {
+            subject: draft
+            for subject, draft in drafts.items()
+            if subject.is_in(self._session.definitions)
+        }
 
     def _load(self) -> None:
         session = self._session
@@ -120,6 +138,9 @@ class SettingsPanel(QFrame):
         problems: Sequence[Problem] = ()
         if self._subject:
             self._drafts[self._subject] = changes
+        self._session.unapplied = [
+            subject.title for subject, draft in self._drafts.items() if draft
+        ]
         if self._subject and changes:
             try:
                 self._subject.changed(self._session.definitions, changes)
@@ -154,7 +175,14 @@ class SettingsPanel(QFrame):
             del self._drafts[self._subject]
             self._load()
 
-    def _take_focus(self) -> None:
-        page = self._pages.currentWidget()
-        if isinstance(page, QTabWidget):
-            page.tabBar().setFocus()
+    def _take_focus(self, setting: str) -> None:
+        tabs = self._pages.currentWidget()
+        if not isinstance(tabs, QTabWidget):
+            return
+        tabs.tabBar().setFocus()
+        for index, form in enumerate(self._forms):
+            page = tabs.widget(index)
+            if (field := form.fields.get(setting)) and isinstance(page, QScrollArea):
+                tabs.setCurrentIndex(index)
+                field.editor.setFocus()
+                QTimer.singleShot(0, page, partial(page.ensureWidgetVisible, field))

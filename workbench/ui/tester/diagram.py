@@ -72,8 +72,16 @@ class Diagram:
                 18,
             )
             words = box.adjusted(32, 0, -4, 0)
+            title = lane.title
+            while "." in title and text_width(self._theme, title, bold=True) > words.width():
+                title = "…" + title.partition(".")[2]
             paint_text(
-                painter, self._theme, words, lane.title, bold=True, elide=Qt.TextElideMode.ElideLeft
+                painter,
+                self._theme,
+                words,
+                title,
+                size=13 if title == lane.title else 11,
+                bold=True,
             )
 
     def paint_rows(self, painter: QPainter, area: QRectF, *, is_live: bool = True) -> None:

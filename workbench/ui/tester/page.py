@@ -87,7 +87,7 @@ class TesterPage(QFrame):
         self._survey = own(
             "survey",
             "&Try every failure",
-            lambda: self.survey.try_everything(playback.exchange),
+            lambda: self.survey.try_everything(self._setup.exchange),
             "Ctrl+T",
         )
         self._show_setup = own("setup", "Set &up", self._toggle_setup, "Ctrl+E")
@@ -99,7 +99,7 @@ class TesterPage(QFrame):
         self._real = own(
             "real",
             "Send for rea&l…",
-            lambda: RealDialog(self, self._session, playback.exchange).open(),
+            lambda: RealDialog(self, self._session, self._setup.exchange).open(),
         )
         self._real.setToolTip("Put one request on the open workspace, and wait for its reply")
         self.entries: list[QAction | QMenu | None] = [
@@ -147,6 +147,7 @@ class TesterPage(QFrame):
         side = column(heading, queues, call, margins=(12, 8, 12, 12))
         side.setStretchFactor(queues, 2)
         side.setStretchFactor(call, 1)
+        self._side = framed(side, "card")
         self._story.line.addWidget(button_for(theme, self._real, "send-outline"))
         self._story.line.addWidget(
             icon_button(
@@ -162,12 +163,21 @@ class TesterPage(QFrame):
             Qt.Orientation.Horizontal,
             (self._setup, 26),
             (self.diagram, 63),
-            (framed(side, "card"), 37),
+            (self._side, 37),
         )
         styled(middle, role="gaps").setHandleWidth(10)
         page = column(self._story, middle, self.survey, margins=10, spacing=10)
         page.setStretchFactor(middle, 1)
-        self.setLayout(page)
+        # With very large text there is not room for it all, and the window must not grow.
+        self.setLayout(row(scrolling(framed(page))))
+        theme.changed.connect(self._size_to_text)
+        self._size_to_text()
+
+    def _size_to_text(self) -> None:
+        scaled = self._session.theme.scaled
+        self._side.setMinimumSize(scaled(370), scaled(290))
+        self._setup.setMinimumWidth(scaled(270))
+        self.diagram.setMinimumWidth(scaled(380))
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.playback.run is None:
@@ -194,24 +204,23 @@ class TesterPage(QFrame):
 
     def _use_settings(self, exchange: Exchange) -> None:
         self.survey.dismiss()
-        self._name_the_run(None, "Can this exchange lose or repeat a message?")
+        self._name_the_run(_OWN, "Can this exchange lose or repeat a message?")
         self.playback.load(exchange, self.playback.faults, position=self.playback.position)
 
     def _open_trial(self, trial: Trial) -> None:
-        self._name_the_run(None, f"{trial.pattern}: what becomes of the request?")
+        self._name_the_run(trial.pattern, f"{trial.pattern}: what becomes of the request?")
         self._scripted = trial.faults
-        self._setup.show_exchange(trial.exchange)
         self.playback.load(trial.exchange, trial.faults, at_fault=True)
 
-    def _name_the_run(self, lesson: str | None, question: str) -> None:
-        self._lessons.offer(_LESSONS if lesson else [*_LESSONS, (_OWN, None)], lesson)
+    def _name_the_run(self, name: str, question: str) -> None:
+        self._lessons.offer(_LESSONS if name in LESSONS else [*_LESSONS, (name, name)], name)
         self._story.question = question
 
     def _follow_definitions(self) -> None:
         self._is_stale = not self.isVisible()
         self.survey.dismiss()
         if self.isVisible():
-            self._setup.show_exchange(self.playback.exchange)
+            self._setup.show_exchange(self._setup.exchange)
             self.playback.reload()
 
     def _toggle_setup(self) -> None:

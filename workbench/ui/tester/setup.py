@@ -55,7 +55,7 @@ class SetupPanel(QFrame):
         super().__init__()
         styled(named(self, "tester_setup", "Exchange settings"), role="card")
         self._session = session
-        self._exchange = Exchange()
+        self.exchange = Exchange()
         self._is_loading = False
         self._fields = Fields(session.theme, "exchange")
         self._borrowed = named(label(role="caption", wrap=True), "exchange_borrowed", "")
@@ -69,11 +69,10 @@ class SetupPanel(QFrame):
             tabs.addTab(scrolling(form), form.title)
             form.edited.connect(self._check)
         self.setLayout(column(tabs, margins=(0, 2, 0, 6)))
-        self.setMinimumWidth(290)
         self.hide()
 
     def show_exchange(self, exchange: Exchange) -> None:
-        self._exchange, self._is_loading = exchange, True
+        self.exchange, self._is_loading = exchange, True
         for form in self._forms:
             form.write(_flattened(exchange))
             form.show_problems([])
@@ -142,7 +141,7 @@ class SetupPanel(QFrame):
         names = {each.name for each in definitions.all(Endpoint)}
         return [
             (name, name)
-            for name in sorted(names | {self._exchange.request_queue, self._exchange.reply_queue})
+            for name in sorted(names | {self.exchange.request_queue, self.exchange.reply_queue})
         ]
 
     def _check(self) -> None:
@@ -156,19 +155,19 @@ class SetupPanel(QFrame):
                 [],
             )
         except DefinitionError as error:
-            exchange = self._exchange
+            exchange = self.exchange
             problems = [
                 Problem(("_".join(map(str, each.path[:2])),), each.text) for each in error.problems
             ]
         for form in self._forms:
             form.show_problems(problems)
-        if exchange != self._exchange:
-            self._exchange = exchange
+        if exchange != self.exchange:
+            self.exchange = exchange
             self._show_what_applies()
             self.changed.emit(exchange)
 
     def _show_what_applies(self) -> None:
-        exchange = self._exchange
+        exchange = self.exchange
         fields = {key: field for form in self._forms for key, field in form.fields.items()}
         for party in Party:
             fields[f"{party}_commits"].setEnabled(exchange.side(party).syncpoint)
@@ -183,7 +182,7 @@ class SetupPanel(QFrame):
 
     def _adopt_queues(self) -> None:
         self._session.edit(
-            "Add the tester's queues", lambda old: with_borrowed_queues(old, self._exchange)
+            "Add the tester's queues", lambda old: with_borrowed_queues(old, self.exchange)
         )
 
 

@@ -35,7 +35,7 @@ from workbench.ui.widgets.pill_delegate import PILL_ROLE, PillDelegate
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_ROW_HEIGHT, _COLUMN_WIDTH, _HEADING_HEIGHT = 29, 118, 40
+_ROW_HEIGHT, _COLUMN_WIDTH, _HEADING_HEIGHT = 29, 119, 40
 
 
 class SurveyTableModel(QAbstractTableModel):

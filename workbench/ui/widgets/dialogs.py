@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QPlainTextEdit, QWidget
 from workbench.model.errors import WorkbenchError
 from workbench.ui.notices import Question
 from workbench.ui.theme import Theme
-from workbench.ui.widgets.basics import STRETCH, button, column, label, named, row
+from workbench.ui.widgets.basics import STRETCH, button, column, label, line_edit, named, row
 
 
 class Dialog(QDialog):
@@ -108,3 +108,17 @@ def save_file(path: Path, data: bytes) -> None:
         path.write_bytes(data)
     except OSError as error:
         raise WorkbenchError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def ask_for_text(
+    parent: QWidget, theme: Theme, title: str, example: str, on_given: Callable[[str], object]
+) -> None:
+    dialog = Dialog(parent, theme, "prompt", title)
+    typed = line_edit("prompt_text", title, example)
+    dialog.body.addWidget(typed)
+    dialog.offer("cancel", "Cancel", dialog.reject)
+    ok = dialog.offer("ok", "OK", dialog.accept, default=True)
+    ok.setEnabled(False)
+    typed.textChanged.connect(lambda text: ok.setEnabled(bool(text.strip())))
+    dialog.accepted.connect(lambda: on_given(typed.text().strip()))
+    dialog.open()

@@ -180,11 +180,13 @@ class _LinesField(Field):
         super().__init__(
             form.theme, key, caption, styled(self._text, role="code" if code else ""), hint
         )
-        self._text.setFixedHeight(form.theme.scaled(height))
+        if height:
+            self._text.setFixedHeight(form.theme.scaled(height))
         self._text.textChanged.connect(self.edited)
 
     def read(self) -> Any:
-        return self._text.toPlainText()
+        """Qt's plain text would turn a no-break space into a space."""
+        return self._text.document().toRawText().replace("\u2029", "\n")
 
     def write(self, value: Any) -> None:
         self._text.setPlainText(value)

@@ -34,6 +34,6 @@ class PillDelegate(QStyledItemDelegate):
         pill.paint(
             painter,
             theme,
-            pill.area(theme, QPointF(8, -PILL_HEIGHT / 2), option.rect.width() / theme.scale - 10),
+            pill.area(theme, QPointF(4, -PILL_HEIGHT / 2), option.rect.width() / theme.scale - 10),
         )
         painter.restore()

@@ -34,6 +34,8 @@ class TextTable(QTreeWidget):
                 item.setToolTip(index, tooltip(text))
         for index in range(self.columnCount() - 1):
             self.resizeColumnToContents(index)
+            if self.columnCount() > 2:  # Then the last must not be pushed out of sight.
+                self.setColumnWidth(index, min(self.columnWidth(index), self.width() * 3 // 10))
 
     def _copy(self) -> None:
         """The value of one row of two columns, or else the rows whole."""

@@ -2,13 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QTextBlockFormat, QTextCursor, QTextOption
 from PySide6.QtWidgets import QTextEdit
 
 from workbench.formats.tokens import Lexeme
+from workbench.formats.typed import spelt_out
+from workbench.ui.tasks import Task
 from workbench.ui.theme import Theme
 from workbench.ui.widgets.basics import named, styled
 from workbench.ui.widgets.colouring import Folded, TokenFormats
@@ -22,7 +25,6 @@ _FOLD_FROM, _FOLD_KEEPS = 400, 48
 _PIECES = re.compile(
     rf"(?P<end>\r\n?|\n)|(?P<base64>[A-Za-z0-9+/=]{{{_FOLD_FROM},}})|[^\r\n]{{1,{_FOLD_FROM}}}"
 )
-_CONTROL_PICTURES = {code: 0x2400 + code for code in range(32) if chr(code) != "\t"}
 
 
 class TokenView(QTextEdit):
@@ -36,22 +38,26 @@ class TokenView(QTextEdit):
         )
         self._formats = TokenFormats(theme)
         self._source: Callable[[], Iterable[Lexeme]] = tuple
+        self._is_large = False
+        self._task: Task | None = None
         self._remaining: Iterator[Lexeme] = iter(())
         self._positions: list[int] = []
         self._offsets: list[int] = []
         self.verticalScrollBar().valueChanged.connect(self._extend_if_near_the_end)
         theme.changed.connect(self._start_again)
 
-    def show_tokens(self, source: Callable[[], Iterable[Lexeme]]) -> None:
-        self._source = source
+    def show_tokens(
+        self, source: Callable[[], Iterable[Lexeme]], *, is_large: bool = False
+    ) -> None:
+        """A large source is lexed on another thread, since one token may take a while to find."""
+        self._source, self._is_large = source, is_large
         self._start_again()
 
     def append_tokens(self, lexemes: Iterable[Lexeme]) -> None:
         """For a log. It keeps its latest part, and shows its end."""
         kept = [*self._source(), *lexemes][-_LOGGED_TOKENS:]
         self.show_tokens(lambda: kept)
-        while self._extend():
-            pass
+        self._insert(list(self._remaining))
         self.moveCursor(QTextCursor.MoveOperation.End)
 
     def offset_at(self, cursor: QTextCursor) -> int | None:
@@ -60,44 +66,62 @@ class TokenView(QTextEdit):
         return self._offsets[index] if index >= 0 else None
 
     def _start_again(self) -> None:
-        self._remaining = iter(())
+        if self._task:
+            self._task.abandon()
+        self._task, self._remaining = None, iter(())
         self._positions, self._offsets = [], []
-        self.clear()
+        with QSignalBlocker(self.verticalScrollBar()):
+            self.clear()
         # A line that wraps hangs in, so that each segment's start stands out.
         lines = QTextBlockFormat()
         lines.setLeftMargin(_HANGING_INDENT)
         lines.setTextIndent(-_HANGING_INDENT)
         lines.setBottomMargin(4)
         self.textCursor().setBlockFormat(lines)
-        self._remaining = _fit_to_show(self._source())
+        self._remaining = _fit_to_show(self._source)
         self._extend()
-        self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _extend_if_near_the_end(self, value: int) -> None:
         bar = self.verticalScrollBar()
         if value >= bar.maximum() - bar.pageStep():
             self._extend()
 
-    def _extend(self) -> bool:
-        """False means that there was nothing more to show."""
+    def _extend(self) -> None:
+        remaining = self._remaining
+        if not self._is_large:
+            self._insert(_next_batch(remaining))
+        elif self._task is None:
+            self._task = Task(self, lambda _: [_next_batch(remaining)])
+            self._task.produced.connect(self._insert)
+
+    def _insert(self, batch: Sequence[Lexeme]) -> None:
+        is_first, self._task = not self._positions, None
         cursor = QTextCursor(self.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
-        start = cursor.position()
         cursor.beginEditBlock()
-        for count, (offset, token, text) in enumerate(self._remaining):
+        for offset, token, text in batch:
             self._positions.append(cursor.position())
             self._offsets.append(offset)
             cursor.insertText(text, self._formats[token])
-            if count >= _BATCH_TOKENS or cursor.position() - start >= _BATCH_CHARACTERS:
-                break
         cursor.endEditBlock()
-        return cursor.position() > start
+        if is_first:
+            self.moveCursor(QTextCursor.MoveOperation.Start)
 
 
-def _fit_to_show(lexemes: Iterable[Lexeme]) -> Iterator[Lexeme]:
+def _next_batch(lexemes: Iterator[Lexeme]) -> list[Lexeme]:
+    batch, characters = [], 0
+    for lexeme in islice(lexemes, _BATCH_TOKENS):
+        batch.append(lexeme)
+        characters += len(lexeme[2])
+        if characters >= _BATCH_CHARACTERS:
+            break
+    return batch
+
+
+def _fit_to_show(source: Callable[[], Iterable[Lexeme]]) -> Iterator[Lexeme]:
     """Folds base64, breaks very long lines, and makes control characters visible."""
     line_length = 0
-    for offset, token, value in lexemes:
+    for offset, token, value in source():
         for piece in _PIECES.finditer(value):
             size = piece.end() - piece.start()
             if piece.lastgroup == "end" or line_length > _LONGEST_LINE:
@@ -109,4 +133,4 @@ def _fit_to_show(lexemes: Iterable[Lexeme]) -> Iterator[Lexeme]:
                 yield offset, Folded, f" … {size - _FOLD_KEEPS:,} more characters "
             elif piece.lastgroup is None:
                 line_length += size
-                yield offset, token, piece[0].translate(_CONTROL_PICTURES)
+                yield offset, token, spelt_out(piece[0])

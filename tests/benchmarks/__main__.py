@@ -1,0 +1,42 @@
+"""Runs the benchmarks. Each compares two things within one run, and prints their ratio."""
+
+import argparse
+import os
+import platform
+import sqlite3
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks import canvas, finding, importing, stalls
+from tests.benchmarks.data import Data
+
+BENCHMARKS = {
+    "import": importing.run,
+    "finding": finding.run,
+    "canvas": canvas.run,
+    "stalls": stalls.run,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    parser.add_argument("--messages", type=int, default=1_000_000, help="in the large workspace")
+    parser.add_argument("--folder", type=Path, help="keep the data here, for the next run too")
+    given = parser.parse_args()
+    if unknown := set(given.names) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark named {unknown.pop()}")
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    print(
+        f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, {os.cpu_count()} "
+        "cores"
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["WORKBENCH_HOME"] = scratch
+        data = Data(given.folder or Path(scratch), Path(scratch), given.messages)
+        for name in given.names or BENCHMARKS:
+            for line in BENCHMARKS[name](data):
+                print(line, flush=True)
+
+
+main()

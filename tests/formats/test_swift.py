@@ -1,0 +1,140 @@
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from workbench.formats.fields import field_at, walk
+from workbench.formats.files import Found, read_paths, read_stream
+from workbench.formats.registry import FORMATS, describe
+from workbench.formats.tokens import Sender
+
+SENT = (
+    b"{1:F01BNKAZZ20AXXX0000000000}{2:I103AUDTZZ20XXXXN}{3:{108:REF}}{4:\r\n:20:ONE\r\n:50K:/1\r\n"
+    b"A $ B-\r\n:32A:310405EUR1,\r\n-}{5:{CHK:0}}"
+)
+RECEIVED = (
+    b"{1:F01AUDTZZ20AXXX0000000000}{2:O2021200310405BNKBZZ20BXXX00000000003104051200N}{4:\n"
+    b":20:TWO\n-}"
+)
+ACKNOWLEDGED = b"{1:F21BNKAZZ20AXXX0000000000}{4:{177:3104051200}{451:0}}"
+HEADER = (
+    '<h:AppHdr xmlns:h="urn:iso:std:iso:20022:tech:xsd:head.001.001.02"><h:Fr><h:FIId>'
+    "<h:FinInstnId><h:Nm>A bank</h:Nm><h:BICFI>BNKAZZ20XXX</h:BICFI></h:FinInstnId></h:FIId>"
+    "</h:Fr><h:BizMsgIdr>HEAD</h:BizMsgIdr></h:AppHdr>"
+)
+DOCUMENT = (
+    '<Document xmlns="urn:iso:std:iso:20022:tech:xsd:pacs.008.001.08"><Pay><GrpHdr><MsgId>'
+    "DOC</MsgId></GrpHdr></Pay></Document>"
+)
+
+
+def read(data):
+    items = list(read_stream(io.BytesIO(data), "feed"))
+    return [each for each in items if isinstance(each, Found)], [
+        each.cause for each in items if not isinstance(each, Found)
+    ]
+
+
+def facts(content):
+    return content.format, content.sending_facility, content.type, content.control_id
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        SENT + RECEIVED,
+        SENT + b"\r\n$\r\n" + RECEIVED + b"\n",
+        b"\xef\xbb\xbf" + SENT + b"$" + RECEIVED,
+        b"".join((b"\x01" + each + b"\x03").ljust(512) for each in (SENT, RECEIVED)),
+    ],
+)
+def test_mt_messages_are_found_whatever_lies_between_them(data):
+    found, skipped = read(data)
+    assert ([each.body for each in found], skipped) == ([SENT, RECEIVED], [])
+    assert [facts(each.content) for each in found] == [
+        ("mt", "BNKAZZ20AXXX", "MT103", "ONE"),
+        ("mt", "BNKBZZ20BXXX", "MT202", "TWO"),
+    ]
+
+
+def test_a_service_acknowledgement_and_stray_text_are_reported_and_not_counted():
+    found, skipped = read(b"Monday\n" + ACKNOWLEDGED + SENT + b"}" + RECEIVED[:-3])
+    assert [each.body for each in found] == [SENT, RECEIVED[:-3]]
+    assert skipped == [
+        "6 bytes of text above the first message",
+        "a service acknowledgement, which is not a message",
+        "1 byte of text after the message",
+    ]
+    assert describe(ACKNOWLEDGED + RECEIVED).control_id == "TWO"
+
+
+def test_mt_fields_are_found_by_tag_and_the_sender_is_marked():
+    mt, text = FORMATS["mt"], SENT.decode()
+    assert [mt.values(text, path) for path in (":32A:", "50", ":108:", ":59:")] == [
+        ["310405EUR1,"],
+        ["/1\nA $ B-"],
+        ["REF"],
+        [],
+    ]
+    assert [
+        value for _, token, value in mt.lexer().get_tokens_unprocessed(text) if token is Sender
+    ] == ["BNKAZZ20AXXX"]
+
+
+@pytest.mark.parametrize(
+    ("text", "sender", "reference"),
+    [
+        (DOCUMENT, "", "DOC"),
+        (f'<?xml version="1.0"?>\n<Envelope>{HEADER}{DOCUMENT}</Envelope>', "BNKAZZ20XXX", "HEAD"),
+        (HEADER + DOCUMENT, "BNKAZZ20XXX", "HEAD"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_iso_20022_is_read_with_or_without_an_envelope(text, sender, reference, encoding):
+    [found], _ = read(text.encode(encoding))
+    assert (found.body, facts(found.content)) == (
+        text.encode(encoding),
+        ("mx", sender, "pacs.008.001.08", reference),
+    )
+
+
+def test_every_public_swift_file_gives_its_expected_values(corpus, expected_rows):
+    rows = [row for row in expected_rows("expected.tsv") if row["format"] != "hl7"]
+    assert rows
+    for row in rows:
+        found = [each for each in read_paths([corpus / row["file"]]) if isinstance(each, Found)]
+        assert (len(found), *facts(found[0].content)) == (
+            int(row["messages"]),
+            row["format"],
+            row["sending_facility"],
+            row["type"],
+            row["id"],
+        )
+
+
+PIECES = (
+    "{1:F01 {1:F21 {2:O {4: { } -} :20: \n $ <a> </a> <a <b/> <![CDATA[ <!-- <?xml &x; \" ' [ ] "
+    ', : \\ {"a": 1 é MSH|^~\\&|'
+)
+
+
+@given(st.lists(st.sampled_from([*PIECES.split(" "), " ", DOCUMENT[:70]])).map("".join))
+def test_no_text_crashes_any_reader_or_view_and_no_character_is_lost(text):
+    found, skipped = read(text.encode())
+    assert found or skipped
+    for kind in FORMATS.values():
+        kind.describe(text.encode(), None)
+        shown = "".join(value for _, _, value in kind.lexer().get_tokens_unprocessed(text))
+        assert "".join(shown.split()) == "".join(text.split())
+        fields = kind.fields(text)
+        assert all(0 <= each.start <= each.end <= len(text) for each in walk(fields))
+        field_at(fields, len(text) // 2)
+
+
+@given(
+    st.lists(st.sampled_from([SENT, RECEIVED]), min_size=1), st.text(" \r\n$\x01\x03!x", max_size=5)
+)
+def test_no_mt_message_is_lost_to_what_lies_between(messages, between):
+    found, _ = read(between.encode().join(messages))
+    assert [each.body for each in found] == messages

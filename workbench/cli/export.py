@@ -1,0 +1,52 @@
+"""The `export` command. It reads committed data, so it works beside an open window."""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from pathlib import Path
+
+from workbench.cli import options
+from workbench.cli.output import say
+from workbench.flow.exporting import Export, Shape
+from workbench.formats.hl7.mask import Mask
+from workbench.model.errors import WorkbenchError
+from workbench.store.reader import Reader
+
+SUMMARY = "write a queue's messages to a file, a folder or a table"
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_queue(parser)
+    parser.add_argument("target", type=Path, metavar="TARGET", help="a new file, or a folder")
+    options.add_filter(parser)
+    shape = parser.add_mutually_exclusive_group()
+    shape.add_argument(
+        "--each", action="store_true", help="one file a message; implied if TARGET is a folder"
+    )
+    shape.add_argument(
+        "--csv", action="store_true", help="a table of the headers; implied by the ending .csv"
+    )
+    parser.add_argument(
+        "--field",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a further column, such as PID-3.1",
+    )
+    parser.add_argument("--masked", action="store_true", help="HL7 with its values replaced")
+
+
+def run(given: Namespace) -> int:
+    target: Path = given.target
+    shape: Shape = "csv" if given.csv or target.suffix.lower() == ".csv" else "file"
+    if given.each or (target.is_dir() and not given.csv):
+        shape = "folder"
+    elif target.exists():
+        raise WorkbenchError(f"{target} already exists. Choose another name.")
+    with closing(Reader.beside_owner(given.workspace)) as reader:
+        wanted = options.read_filter(given, reader.definitions())
+        say(
+            Export(reader, wanted, Mask() if given.masked else None, given.field).write(
+                shape, target
+            )
+        )
+    return 0

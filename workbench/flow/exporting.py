@@ -1,0 +1,176 @@
+"""Writes stored messages out: their exact bytes, a masked copy, or a table of their headers."""
+
+import csv
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from workbench.formats.encoding import is_wide
+from workbench.formats.hl7.mask import Mask
+from workbench.formats.registry import FORMATS, field_values
+from workbench.model.errors import CancelledError, WorkbenchError
+from workbench.model.filters import MessageFilter
+from workbench.model.message import Message
+from workbench.model.wording import counted, moment
+from workbench.store.file import is_workspace
+from workbench.store.reader import Reader
+
+Shape = Literal["file", "folder", "csv"]
+
+_CSV_COLUMNS = (
+    "queue",
+    "state",
+    "sending_facility",
+    "type",
+    "control_id",
+    "size",
+    "backout_count",
+    "error",
+)
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+
+
+@dataclass
+class Export:
+    """`written` rises as it goes. With a `mask`, only HL7 is written, and none of it as it is."""
+
+    reader: Reader
+    wanted: MessageFilter
+    mask: Mask | None = None
+    fields: Sequence[str] = ()
+    is_cancelled: Callable[[], bool] = lambda: False
+    written: int = 0
+    left_out: int = 0
+    remark: str = ""
+
+    def write(self, shape: Shape, target: Path) -> str:
+        """Returns a sentence on what was written. A file is whole, or it is not there."""
+        if self.mask and shape == "csv":
+            raise WorkbenchError("A table cannot be masked: it shows the messages' own headers.")
+        if is_workspace(target):
+            raise WorkbenchError(f"{target} is a workspace. Choose another name.")
+        # Two passes must see the same messages.
+        keys = [key for batch in self.reader.search(self.wanted) if self._go_on() for key in batch]
+        try:
+            {"file": self._one_file, "folder": self._one_each, "csv": self._table}[shape](
+                keys, target
+            )
+        except OSError as error:
+            raise WorkbenchError(f"{target} cannot be written: {error.strerror}.") from None
+        left_out = (
+            f" {self.left_out:,} that are not HL7 cannot be masked, and were left out."
+            if self.left_out
+            else ""
+        )
+        return f"{counted(self.written, 'message')} written to {target}.{left_out}{self.remark}"
+
+    def _go_on(self) -> bool:
+        if self.is_cancelled():
+            raise CancelledError
+        return True
+
+    def _messages(self, keys: Sequence[int]) -> Iterator[Message]:
+        self.left_out = 0
+        for message in filter(None, (self.reader.message(key) for key in keys if self._go_on())):
+            if self.mask and message.format != "hl7":
+                self.left_out += 1
+            else:
+                yield message
+
+    def _body(self, message: Message) -> bytes:
+        return (
+            self.mask.message(message.text).encode(message.encoding, "replace")
+            if self.mask
+            else message.body
+        )
+
+    def _one_file(self, keys: Sequence[int], target: Path) -> None:
+        before, after, between = self._framing(keys)
+        with _replacing(target, "wb") as file:
+            for message in self._messages(keys):
+                file.writelines(
+                    (between if self.written else b"", before, self._body(message), after)
+                )
+                self.written += 1
+
+    def _framing(self, keys: Sequence[int]) -> tuple[bytes, ...]:
+        """What goes before, after and between the messages, so that they can be read apart."""
+        kinds, open_ends, last_is_open, count = set(), 0, False, 0
+        for message in self._messages(keys):
+            width = message.encoding if is_wide(message.encoding) else "ascii"
+            kinds.add((message.format, width))
+            last_is_open = not message.body.endswith(("\r".encode(width), "\n".encode(width)))
+            open_ends, count = open_ends + last_is_open, count + 1
+        if count < 2:
+            return b"", b"", b""
+        (kind, width), *others = kinds
+        if others or not FORMATS[kind].holds_many:
+            raise WorkbenchError(
+                "These messages could not be told apart in one file: only HL7, or only SWIFT MT, "
+                "in alike encodings can. Export one file a message instead."
+            )
+        parts = ("", "", "$" if kind == "mt" else "")
+        if kind == "hl7" and open_ends > last_is_open:
+            self.remark = " Some end without a line end, so each is in an MLLP frame."
+            parts = ("\x0b", "\x1c\r", "")
+        return tuple(part.encode(width) for part in parts)
+
+    def _one_each(self, keys: Sequence[int], folder: Path) -> None:
+        """A name is a number and the plain part of the control id. No file is overwritten."""
+        folder.mkdir(exist_ok=True)
+        number = 0
+        try:
+            for message in self._messages(keys):
+                label = (
+                    "" if self.mask else re.sub(r"[^A-Za-z0-9_-]+", "_", message.control_id)[:40]
+                )
+                ending = f"{'-' if label else ''}{label}.{FORMATS[message.format].extension}"
+                while (path := folder / f"{(number := number + 1):06d}{ending}").exists():
+                    pass
+                with path.open("xb") as file:
+                    file.write(self._body(message))
+                self.written += 1
+        except CancelledError:
+            self.remark = " The rest were cancelled."
+
+    def _table(self, keys: Sequence[int], target: Path) -> None:
+        # The mark tells Excel that it is UTF-8.
+        with _replacing(target, "w", encoding="utf-8-sig", newline="") as file:
+            table = csv.writer(file)
+            table.writerow(
+                map(_inert, ["put_at", *_CSV_COLUMNS, "message_id", "correlation_id", *self.fields])
+            )
+            for message in self._messages(keys):
+                cells = [
+                    moment(message.put_at, in_full=True),
+                    *(getattr(message, name) for name in _CSV_COLUMNS),
+                ]
+                cells += [message.message_id.hex(), message.correlation_id.hex()]
+                cells += [", ".join(field_values(message, path)) for path in self.fields]
+                table.writerow(map(_inert, cells))
+                self.written += 1
+
+
+def _inert(value: object) -> str:
+    """A spreadsheet runs a cell that looks like a formula, unless it starts with an apostrophe."""
+    text = "" if value is None else str(value).replace("\0", "")
+    # Where the list separator is a semicolon, Excel starts a cell after each one.
+    return ";".join(f"'{piece}" if _FORMULA.match(piece) else piece for piece in text.split(";"))
+
+
+@contextmanager
+def _replacing(target: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
+    with tempfile.NamedTemporaryFile(
+        mode, dir=target.parent, suffix=".part", delete=False, **options
+    ) as file:
+        try:
+            yield file
+            file.close()
+            Path(file.name).replace(target)
+        finally:
+            file.close()
+            Path(file.name).unlink(missing_ok=True)

@@ -1,0 +1,114 @@
+"""A message filter, as SQL. What the user typed is always a parameter, and never a pattern."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from peewee import JOIN, SQL, Case, Cast, SqliteDatabase, fn
+
+from workbench.model.filters import MessageFilter, Wildcard
+from workbench.model.message import ID_SIZE, State
+from workbench.store.tables import BodyRow, FacilityRow, HeaderRow, QueueRow
+
+_LONGEST_LIKE = 1_000
+_NAMES_BY_ID: dict[str, tuple[Any, Any]] = {
+    "queue": (QueueRow, HeaderRow.queue_id),
+    "sending_facility": (FacilityRow, HeaderRow.facility_id),
+}
+
+
+def register_functions(database: SqliteDatabase) -> None:
+    """For what SQLite cannot do itself: it knows the case of ASCII only, and no encodings."""
+
+    def has_text(body: bytes, encoding: str, folded_text: str) -> bool:
+        return folded_text in body.decode(encoding, errors="replace").casefold()
+
+    connection = database.connection()
+    connection.create_function("has_text", 3, has_text, deterministic=True)
+    connection.create_function(
+        "is_like", 2, lambda value, pattern: Wildcard(pattern).matches(value), deterministic=True
+    )
+
+
+def among(column: Any, numbers: Sequence[int]) -> Any:
+    """One parameter however many numbers there are, since SQLite limits the parameters."""
+    return column.in_(SQL("(SELECT value FROM json_each(?))", [json.dumps(list(numbers))]))
+
+
+def header_conditions(wanted: MessageFilter) -> Iterator[Any]:
+    """All but the facility, which takes a look-up, and the text."""
+    if wanted.keys is not None:
+        yield among(HeaderRow.key, wanted.keys)
+    # The indexes start with the queue and the state, so naming them all lets one be used.
+    queues = QueueRow.select(QueueRow.id)
+    yield (
+        HeaderRow.queue_id.in_(queues)
+        if wanted.queue is None
+        else HeaderRow.queue_id == queues.where(QueueRow.name == wanted.queue)
+    )
+    yield (
+        HeaderRow.state.in_(list(State))
+        if wanted.state is None
+        else HeaderRow.state == wanted.state
+    )
+    for column, pattern in (
+        (HeaderRow.type, wanted.type),
+        (HeaderRow.control_id, wanted.control_id),
+    ):
+        if pattern is not None:
+            yield (
+                _like(column, pattern.split("*"))
+                if _suits_like(pattern)
+                else fn.is_like(column, pattern)
+            )
+    if wanted.id is not None:
+        yield _is_id(HeaderRow.message_id, wanted.id) | _is_id(HeaderRow.correlation_id, wanted.id)
+    if wanted.since is not None:
+        yield HeaderRow.put_at >= wanted.since
+    if wanted.until is not None:
+        yield HeaderRow.put_at < wanted.until
+
+
+def with_text(query: Any, text: str) -> Any:
+    """A cross join makes SQLite start from the headers, so it reads only the bodies it must."""
+    decoded = fn.has_text(BodyRow.data, HeaderRow.encoding, text.casefold())
+    is_there: Any = decoded
+    if _suits_like(text):
+        is_there = Case(
+            None,
+            [(BodyRow.has_zero_bytes, decoded)],
+            _like(Cast(BodyRow.data, "TEXT"), ["", text, ""]),
+        )
+    return query.join(BodyRow, JOIN.CROSS).where(BodyRow.key == HeaderRow.body_key, is_there)
+
+
+def ordering(wanted: MessageFilter) -> list[Any]:
+    own = HeaderRow.position if wanted.queue and wanted.state else HeaderRow.key
+    columns: list[Any] = [own]
+    if wanted.order in _NAMES_BY_ID:
+        table, column = _NAMES_BY_ID[wanted.order]
+        columns.insert(0, fn.lower(table.select(table.name).where(table.id == column)))
+    elif wanted.order:
+        columns.insert(0, getattr(HeaderRow, wanted.order))
+    return [column.desc() if wanted.is_descending else column for column in columns]
+
+
+def _suits_like(text: str) -> bool:
+    return text.isascii() and text.isprintable() and len(text) <= _LONGEST_LIKE
+
+
+def _like(value: Any, pieces: Sequence[str]) -> Any:
+    """The pieces, in that order, with anything between them."""
+    pattern = "%".join(re.sub(r"[%_\\]", r"\\\g<0>", piece) for piece in pieces)
+    return value.ilike(SQL(r"? ESCAPE '\'", [pattern]))
+
+
+def _is_id(column: Any, typed: str) -> Any:
+    digits = typed.lstrip("….")
+    as_text = column == typed.encode(errors="replace").ljust(ID_SIZE, b"\0")
+    if not re.fullmatch("[0-9A-Fa-f]{4,48}", digits):
+        return as_text
+    if len(digits) == 2 * ID_SIZE:
+        return column == bytes.fromhex(digits)
+    return as_text | (fn.substr(fn.hex(column), -len(digits)) == digits.upper())

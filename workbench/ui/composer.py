@@ -1,0 +1,116 @@
+"""Puts a typed message; or an edited copy of a stored one, which it links to its original."""
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.flow.composing import Composition
+from workbench.formats.encoding import CHOICES, encoding_label
+from workbench.formats.typed import LINE_ENDS
+from workbench.model.devices import Endpoint
+from workbench.model.errors import DefinitionError
+from workbench.model.message import Message, MessageType
+from workbench.ui.notices import Notice
+from workbench.ui.selection import Selection
+from workbench.ui.session import Session
+from workbench.ui.widgets.dialogs import Dialog
+from workbench.ui.widgets.fields import Fields
+from workbench.ui.widgets.form import Form
+from workbench.ui.widgets.remarks import Remark
+
+_PERSISTENCE = [("As the queue says", None), ("Persistent", True), ("Not persistent", False)]
+
+
+class Composer(Dialog):
+    def __init__(
+        self, parent: QWidget, session: Session, queue: str | None, original: Message | None = None
+    ) -> None:
+        names = [each.name for each in session.definitions.all(Endpoint)]
+        start = (
+            Composition.of_message(original)
+            if original
+            else Composition(queue=queue or next(iter(names), ""))
+        )
+        super().__init__(
+            parent,
+            session.theme,
+            "composer",
+            "Edit and resend" if original else "Compose a message",
+        )
+        self._session = session
+        self._original = original
+        fields, queues = Fields(session.theme, "composer"), [(name, name) for name in names]
+        encodings = [
+            (encoding_label(name), name) for name in dict.fromkeys([*CHOICES, start.encoding])
+        ]
+        self._form = Form(
+            "",
+            (
+                fields.choice("queue", "Put on", queues),
+                fields.text(
+                    "sending_facility", "Sending facility", blank="As the body says", code=True
+                ),
+                fields.choice(
+                    "message_type", "Message type", [(each.value, each) for each in MessageType]
+                ),
+                fields.choice("reply_to", "Reply to", [("Nowhere", None), *queues]),
+            ),
+            (
+                fields.text("correlation_id", "Correlation id", blank="Text or hex", code=True),
+                fields.choice("persistent", "Persistence", _PERSISTENCE),
+                fields.number("priority", "Priority", blank="As the queue says"),
+                fields.number("expiry", "Expiry, in s", blank="Never"),
+            ),
+            (
+                fields.choice(
+                    "line_end", "Lines end in", [(words, end) for end, words in LINE_ENDS.items()]
+                ),
+                fields.choice("encoding", "Encoding", encodings),
+            ),
+            fields.lines(
+                "text",
+                "Body" + (". The original stays as it is." if original else ""),
+                code=True,
+                height=0,
+            ),
+            margins=0,
+            last_grows=True,
+        )
+        self._form.write(dict(start))
+        self._refusal = Remark(session.theme, "composer_refusal", banner=True)
+        self._refusal.say(None if names else "There is no queue to put it on yet. Add one first.")
+        self.body.addWidget(self._form, 1)
+        self.body.addWidget(self._refusal)
+        self.offer("cancel", "Cancel", self.reject)
+        self._put_button = self.offer("put", "Put", self._put, default=True)
+        self.fit_to(860, 600)
+        self._form.fields["text"].editor.setFocus()
+
+    def _put(self) -> None:
+        try:
+            composition = Composition.of(self._form.read())
+        except DefinitionError as error:
+            self._form.show_problems(error.problems)
+            return
+        self._form.show_problems([])
+        session, original = self._session, self._original
+        workspace, user = session.workspace, session.user
+        self._put_button.setEnabled(False)
+        task = session.start(
+            lambda _: [composition.put(workspace.engine, user, original)],
+            self._report,
+            on_refusal=self._refuse,
+        )
+        self.finished.connect(task.abandon)
+
+    def _refuse(self, why: str) -> None:
+        self._refusal.say(why)
+        self._put_button.setEnabled(True)
+
+    def _report(self, message: Message) -> None:
+        self.accept()
+        self._session.select(Selection.of(message.queue))
+        self._session.tell(
+            Notice(
+                message.error or f"The message was put on {message.queue}.",
+                "bad" if message.error else "good",
+            )
+        )

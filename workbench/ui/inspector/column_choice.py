@@ -1,0 +1,100 @@
+"""Which fields are shown as columns, and by which column the table is sorted."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject, QPoint, Qt, Signal
+
+from workbench.model.filters import MessageFilter
+from workbench.ui.inspector.columns import Column, columns_for
+from workbench.ui.inspector.table import MessageTable
+from workbench.ui.session import Session
+from workbench.ui.widgets.basics import action, pop_up_menu
+from workbench.ui.widgets.dialogs import ask_for_text
+
+
+class ColumnChoice(QObject):
+    changed = Signal()
+
+    def __init__(self, table: MessageTable, session: Session) -> None:
+        super().__init__(table)
+        self._table = table
+        self._session = session
+        self._paths = session.preferences.text("columns").splitlines()
+        self._sorting: Column | None = None
+        self._is_descending = False
+        ask = partial(
+            ask_for_text,
+            table,
+            session.theme,
+            "Show a field as a column",
+            "PID-3.1, :20: or GrpHdr/MsgId",
+            self.show_field,
+        )
+        self.add = action(table, "add_column", "Show a field as a colum&n…", ask)
+        self._remove = action(
+            table, "remove_columns", "Remove the field columns", partial(self._keep, [])
+        )
+        heading = table.horizontalHeader()
+        heading.setSectionsClickable(True)
+        heading.sectionClicked.connect(self._sort_by)
+        heading.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        heading.customContextMenuRequested.connect(self._show_menu)
+        self.entries = [
+            self.add,
+            self._remove,
+            action(
+                table,
+                "sort_messages",
+                "&Sort by the current column",
+                lambda: self._sort_by(max(0, table.currentIndex().column())),
+                "Ctrl+Shift+S",
+            ),
+        ]
+
+    @property
+    def sort_path(self) -> str:
+        return self._sorting.path if self._sorting else ""
+
+    def sorted(self, wanted: MessageFilter) -> MessageFilter:
+        return (
+            replace(wanted, order=self._sorting.order, is_descending=self._is_descending)
+            if self._sorting
+            else wanted
+        )
+
+    def lay_out(self, scope: MessageFilter) -> None:
+        columns = columns_for(scope, self._paths)
+        index = next((index for index, each in enumerate(columns) if self._is_sorting(each)), None)
+        if index is None:
+            self._sorting = None
+        else:
+            columns[index] = replace(columns[index], arrow=" ↓" if self._is_descending else " ↑")
+        self._table.start_afresh(columns)
+        self._remove.setEnabled(bool(self._paths))
+
+    def show_field(self, path: str) -> None:
+        self._keep(list(dict.fromkeys([*self._paths, path])))
+
+    def _keep(self, paths: list[str]) -> None:
+        self._paths = paths
+        self._session.preferences.remember("columns", "\n".join(paths))
+        self.changed.emit()
+
+    def _is_sorting(self, column: Column) -> bool:
+        return self._sorting is not None and (column.order, column.path) == (
+            self._sorting.order,
+            self._sorting.path,
+        )
+
+    def _sort_by(self, index: int) -> None:
+        """Up, then down, then back to the queue's own order."""
+        column = self._table.rows.columns[index]
+        is_again = self._is_sorting(column)
+        self._sorting = None if is_again and self._is_descending else column
+        self._is_descending = is_again and not self._is_descending
+        self.changed.emit()
+
+    def _show_menu(self, where: QPoint) -> None:
+        heading = self._table.horizontalHeader()
+        pop_up_menu(self._table, self.entries[:2], heading.mapToGlobal(where))

@@ -1,0 +1,123 @@
+"""Chooses what to export and how, and shows a masked copy before any is written."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+
+from workbench.flow.exporting import Export, Shape
+from workbench.formats.hl7.lexer import Hl7Lexer
+from workbench.formats.hl7.mask import Mask
+from workbench.formats.registry import FORMATS
+from workbench.formats.tokens import Lexeme
+from workbench.model.filters import MessageFilter
+from workbench.store.reader import Reader
+from workbench.ui.inspector.scope_dialog import Scope, ScopeDialog
+from workbench.ui.notices import Notice
+from workbench.ui.session import Session
+from workbench.ui.widgets.basics import label, named, styled
+from workbench.ui.widgets.dialogs import choose_files, choose_new_file
+from workbench.ui.widgets.fields import ComboBox
+from workbench.ui.widgets.token_view import TokenView
+
+_SHAPES = [
+    ("The exact bytes, in one file", "file"),
+    ("The exact bytes, one file a message", "folder"),
+    ("The table, as CSV", "csv"),
+]
+_PREVIEWED = 3
+_LOOKED_AT = 200
+
+
+class ExportDialog(ScopeDialog):
+    def __init__(
+        self, parent: QWidget, session: Session, scope: Scope, paths: Sequence[str]
+    ) -> None:
+        super().__init__(parent, session.theme, "export", "Export messages", scope)
+        self._owner = parent
+        self._session = session
+        self._paths = paths
+        self._mask = Mask()
+        self._shape = ComboBox("export_shape", "As what", _SHAPES)
+        self._masked = named(
+            QCheckBox("Mask the values of HL7 messages"), "export_masked", "Mask the values"
+        )
+        self._note = label(
+            "Every value is replaced, the same one always alike, except a few codes such as the "
+            "type. Check the first messages here before you pass them on.",
+            "caption",
+            wrap=True,
+        )
+        self._preview = styled(
+            TokenView(session.theme, "export_preview", "The masked copy"), bare=False
+        )
+        for part in (self._shape, self._masked, self._note, self._preview):
+            self.body.addWidget(part)
+        for signal in (self._shape.activated, self._masked.clicked, self.which.activated):
+            signal.connect(self._follow_choices)
+        self._follow_choices()
+        self.finish("Export…", self._choose_target)
+
+    @property
+    def _is_masking(self) -> bool:
+        return self._masked.isChecked() and self._shape.value != "csv"
+
+    def _follow_choices(self) -> None:
+        self._masked.setEnabled(self._shape.value != "csv")
+        for part in (self._note, self._preview):
+            part.setVisible(self._is_masking)
+        if self._is_masking:
+            source = partial(
+                _masked_beginning, self._session.workspace.reader, self.wanted, self._mask
+            )
+            self._preview.show_tokens(source, is_large=True)
+            self.fit_to(700, 480)
+        else:
+            QTimer.singleShot(0, self, self.adjustSize)
+
+    def _choose_target(self, wanted: MessageFilter) -> None:
+        session, shape = self._session, self._shape.value
+        export = Export(
+            session.workspace.reader, wanted, self._mask if self._is_masking else None, self._paths
+        )
+        write = partial(_write, session, export, shape)
+        if shape == "folder":
+            choose_files(
+                self._owner,
+                "Export into a folder",
+                lambda paths: write(paths[0]),
+                mode=QFileDialog.FileMode.Directory,
+            )
+            return
+        ending = (
+            "csv"
+            if shape == "csv"
+            else FORMATS[session.message.format if session.message else "hl7"].extension
+        )
+        choose_new_file(
+            self._owner,
+            "Export",
+            f"messages.{ending}",
+            f"{ending.upper()} files (*.{ending})",
+            write,
+        )
+
+
+def _write(session: Session, export: Export, shape: Shape, target: Path) -> None:
+    def work(is_cancelled: Callable[[], bool]) -> list[str]:
+        export.is_cancelled = is_cancelled
+        return [export.write(shape, target)]
+
+    def report(text: str) -> None:
+        session.tell(Notice(text, "warning" if export.left_out or export.remark else "good"))
+
+    session.start(work, report, lambda: f"Exporting: {export.written:,} so far")
+
+
+def _masked_beginning(reader: Reader, wanted: MessageFilter, mask: Mask) -> Iterator[Lexeme]:
+    messages = (each for each in reader.messages(wanted, _LOOKED_AT) if each.format == "hl7")
+    for message in islice(messages, _PREVIEWED):
+        yield from Hl7Lexer().get_tokens_unprocessed(mask.message(message.text) + "\r")

@@ -1,0 +1,54 @@
+"""Asks whether an action is for the selected messages or for all that the filter matches."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.model.filters import MessageFilter
+from workbench.ui.theme import Theme
+from workbench.ui.widgets.dialogs import Dialog
+from workbench.ui.widgets.fields import ComboBox
+
+
+@dataclass(frozen=True)
+class Scope:
+    selected: MessageFilter
+    matching: MessageFilter
+
+
+class ScopeDialog(Dialog):
+    def __init__(self, parent: QWidget, theme: Theme, name: str, title: str, scope: Scope) -> None:
+        super().__init__(parent, theme, name, title)
+        self._scope = scope
+        selected, keys = len(scope.selected.keys or ()), scope.matching.keys
+        options = (
+            [
+                (
+                    "The selected message"
+                    if selected == 1
+                    else f"The {selected:,} selected messages",
+                    "selected",
+                )
+            ]
+            if selected
+            else []
+        )
+        options.append(
+            (f"All {'' if keys is None else f'{len(keys):,} '}that the filter matches", "matching")
+        )
+        self.which = ComboBox(f"{name}_scope", "Which messages", options)
+        self.body.addWidget(self.which)
+
+    @property
+    def wanted(self) -> MessageFilter:
+        return self._scope.selected if self.which.value == "selected" else self._scope.matching
+
+    def finish(
+        self, verb: str, act: Callable[[MessageFilter], object], *, is_safe: bool = True
+    ) -> None:
+        """Adds the buttons and opens. Enter never does what is not safe."""
+        self.offer("cancel", "Cancel", self.reject, default=not is_safe)
+        self.offer("ok", verb, self.accept, default=is_safe)
+        self.accepted.connect(lambda: act(self.wanted))
+        self.open()
