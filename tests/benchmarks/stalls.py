@@ -16,6 +16,8 @@ _LARGE = {
     "HL7 with one 10 MB field": message(1) + "OBX|1|ED|||^^^Base64^" + "QUJD" * 2_500_000 + "\r",
     "HL7 of 10 MB in short segments": message(1)
     + "OBX|1|NM|2951-2^Sodium^LN||140|mmol/L|135-145|N|||F\r" * 200_000,
+    "XML with one 10 MB value": "<a>" + "QUJD" * 2_500_000 + "</a>",
+    "JSON with one 10 MB value": '{"a": "' + "QUJD" * 2_500_000 + '"}',
     "XML of 10 MB on one line": "<a>"
     + '<row id="1"><name>Quillfeather</name></row>' * 240_000
     + "</a>",
@@ -48,8 +50,9 @@ def run(data):
         assert len(table.rows.keys) == data.size
         jumps = [lambda step=step: bar.setValue(bar.maximum() * step // 50) for step in range(51)]
         stalls["scrolling"] = longest_stall(window, *jumps)
+        table.setFocus()
         stalls["Select All"] = longest_stall(
-            window, lambda: QTest.keyClick(table, "a", Qt.KeyboardModifier.ControlModifier)
+            window, lambda: QTest.keyClick(table, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
         )
         assert table.selected_count == data.size
     with window_on(Workspace(data.scratch / "large.qwb"), data.scratch) as window:

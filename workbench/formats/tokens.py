@@ -5,5 +5,8 @@ from pygments.token import Token, _TokenType
 TokenType = _TokenType
 Lexeme = tuple[int, TokenType, str]
 
+# A lexer hands over a long value in parts. One match of megabytes would stall every thread.
+LONGEST_LEXEME = 100_000
+
 Sender = Token.Name.Sender
 """The text that a message's sending facility was taken from."""

@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
-from peewee import SQL, SqliteDatabase, fn
+from peewee import SQL, NodeList, SqliteDatabase, fn
 
 from workbench.model.definitions import Definitions
 from workbench.model.errors import DefinitionError, WorkspaceError
@@ -145,7 +145,11 @@ class Queries:
             conditions.append(among(HeaderRow.facility_id, self._facility_ids(wanted.facility)))
         if self._hide_volatile:
             conditions.append(SQL(f"NOT ({IS_VOLATILE})"))
-        return HeaderRow.select(*columns).where(*conditions)
+        query = HeaderRow.select(*columns).where(*conditions)
+        if wanted.facility is not None and wanted.keys is None:
+            # Left to itself, SQLite walks the whole queue to spare itself a sort.
+            return query.from_(NodeList((HeaderRow, SQL("INDEXED BY by_facility"))))
+        return query
 
     def _facility_ids(self, pattern: str) -> list[int]:
         wildcard = Wildcard(pattern)

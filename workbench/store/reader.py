@@ -18,7 +18,8 @@ from workbench.store.file import check_is_workspace, connect, drafting, explaine
 from workbench.store.migrations import FORMAT_VERSION
 from workbench.store.queries import Queries
 
-_CHUNK = 5_000
+# A search can be stopped, and shows its hits, after this many messages.
+_CHUNK = 25_000
 
 
 class Reader:

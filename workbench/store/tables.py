@@ -123,7 +123,8 @@ def _index_headers(name: str, *columns: str, where: str | None = None) -> None:
     HeaderRow.add_index(*fields, name=name, where=SQL(where) if where else None)
 
 
-_index_headers("in_order", "queue_id", "state", "position")
+# With the body's key in it, a text search need not read the headers themselves.
+_index_headers("in_order", "queue_id", "state", "position", "body_key")
 _index_headers("by_facility", "queue_id", "state", "facility_id", "position")
 _index_headers("by_message_id", "message_id")
 _index_headers(

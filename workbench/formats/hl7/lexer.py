@@ -7,7 +7,7 @@ from pygments.lexer import Lexer
 from pygments.token import Keyword, Punctuation, String, Text, Whitespace
 
 from workbench.formats.hl7.syntax import Delimiters, Hl7Text
-from workbench.formats.tokens import Lexeme, Sender
+from workbench.formats.tokens import LONGEST_LEXEME, Lexeme, Sender
 
 
 class Hl7Lexer(Lexer):
@@ -56,5 +56,5 @@ def _pieces(delimiters: Delimiters) -> re.Pattern[str]:
     return re.compile(
         f"(?P<delimiter>[{splitting}]+)"
         f"|(?P<escape>{escape}[^{splitting}{escape}]*{escape}?)"
-        f"|[^{splitting}{escape}]+"
+        f"|[^{splitting}{escape}]{{1,{LONGEST_LEXEME}}}"
     )

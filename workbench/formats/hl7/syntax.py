@@ -1,13 +1,15 @@
 """The delimiters, segments and escapes of one HL7 message's text."""
 
+import heapq
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import Self
 
 _HEADER_LINE = re.compile(r"(?:\A\s*|[\r\n\x0b\ufeff])(MSH[^\w\s][^\r\n]*)(\r(?!\n))?")
-_ANY_LINE = re.compile(r"[^\r\n]+")
+_NOT_SPACE = re.compile(r"\S")
 
 
 @dataclass(frozen=True)
@@ -91,16 +93,30 @@ class Hl7Text:
 
     def spans(self) -> Iterator[tuple[int, int]]:
         """Where each segment starts and ends."""
-        strict = self._line_feeds_are_data
-        pattern = _line_with_feeds(self.delimiters.field) if strict else _ANY_LINE
-        return (line.span() for line in pattern.finditer(self.text) if not line[0].isspace())
+        start = 0
+        for end in chain(self._line_ends(), [len(self.text)]):
+            if found := _NOT_SPACE.search(self.text, start, end):
+                yield max(start, self.text.rfind("\n", start, found.start()) + 1), end
+            start = end + 1
+
+    def _line_ends(self) -> Iterator[int]:
+        """Found with `str.find`, which on a field of megabytes is far quicker than a pattern."""
+        ends = heapq.merge(_places(self.text, "\r"), _places(self.text, "\n"))
+        if not self._line_feeds_are_data:
+            return iter(ends)
+        segment_follows = _after_line_feeds(self.delimiters.field).match
+        return (end for end in ends if self.text[end] == "\r" or segment_follows(self.text, end))
 
     def segments(self) -> Iterator[Segment]:
         return (Segment(self.text[start:end], self.delimiters) for start, end in self.spans())
 
 
+def _places(text: str, character: str) -> Iterator[int]:
+    place = -1
+    while (place := text.find(character, place + 1)) >= 0:
+        yield place
+
+
 @lru_cache(maxsize=16)
-def _line_with_feeds(separator: str) -> re.Pattern[str]:
-    """A line that runs on through LFs, except where a segment or the end follows them."""
-    next_segment = rf"[A-Z][A-Z0-9]{{2}}{re.escape(separator)}|\Z"
-    return re.compile(rf"[^\r\n]++(?:\n++(?!{next_segment})[^\r\n]*+)*+")
+def _after_line_feeds(separator: str) -> re.Pattern[str]:
+    return re.compile(rf"\n{{1,64}}+(?:[A-Z][A-Z0-9]{{2}}{re.escape(separator)}|\Z)")

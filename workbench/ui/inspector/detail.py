@@ -1,6 +1,7 @@
 """The chosen message, on five tabs, and the way to the messages that it is tied to."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -13,7 +14,7 @@ from workbench.model.message import Header, Message
 from workbench.ui.inspector import facts
 from workbench.ui.inspector.field_tree import FieldTree
 from workbench.ui.inspector.hex_view import HexView
-from workbench.ui.inspector.text_page import TextPage
+from workbench.ui.inspector.text_page import LARGE, TextPage
 from workbench.ui.session import Session
 from workbench.ui.tasks import Task
 from workbench.ui.widgets.basics import action, button, framed, named, row, styled
@@ -36,6 +37,7 @@ class MessageDetail(QTabWidget):
         self._journey: Sequence[JourneyEvent] = ()
         self._relatives: Mapping[str, Header] = {}
         self._parsed: Parsed | None = None
+        self._is_whole = True
         self._parsing: Task | None = None
         self._text = TextPage(session)
         self.fields = FieldTree()
@@ -118,12 +120,15 @@ class MessageDetail(QTabWidget):
         self.jump_wanted.emit(self._relatives[relation])
 
     def _parse(self) -> None:
+        """Of a large message only the start, until its Fields tab is opened."""
         if self._parsing:
             self._parsing.abandon()
         self._parsed = None
         self.fields.clear()
         if message := self.message:
-            self._parsing = self._session.start(lambda _: [_parsed(message)], self._take_fields)
+            self._is_whole = message.size <= LARGE or self.currentWidget() is self.fields
+            shown = message if self._is_whole else replace(message, body=message.body[:LARGE])
+            self._parsing = self._session.start(lambda _: [_parsed(shown)], self._take_fields)
 
     def _take_fields(self, parsed: Parsed) -> None:
         self._parsed = parsed
@@ -131,15 +136,14 @@ class MessageDetail(QTabWidget):
         self._fill_tree()
 
     def _fill_tree(self) -> None:
-        if (
-            self._parsed
-            and self.currentWidget() is self.fields
-            and not self.fields.topLevelItemCount()
-        ):
+        if self.currentWidget() is not self.fields:
+            return
+        if not self._is_whole:
+            self._parse()
+        elif self._parsed and not self.fields.topLevelItemCount():
             self.fields.show_fields(*self._parsed)
 
 
 def _parsed(message: Message) -> Parsed:
     kind, text = FORMATS[message.format], message.text
-    name_of = kind.field_namer(text)
-    return kind.fields(text), name_of
+    return kind.fields(text), kind.field_namer(text)

@@ -3,13 +3,13 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QTextBlockFormat, QTextCursor, QTextOption
 from PySide6.QtWidgets import QTextEdit
 
-from workbench.formats.tokens import Lexeme
+from workbench.formats.tokens import LONGEST_LEXEME, Lexeme
 from workbench.formats.typed import spelt_out
 from workbench.ui.tasks import Task
 from workbench.ui.theme import Theme
@@ -17,13 +17,17 @@ from workbench.ui.widgets.basics import named, styled
 from workbench.ui.widgets.colouring import Folded, TokenFormats
 
 _BATCH_TOKENS, _BATCH_CHARACTERS = 1_500, 12_000
+# Beside a large message other threads are at work, and each call into Qt waits its turn.
+_BATCH_TOKENS_IF_LARGE = 250
 # Qt takes time that grows with the square of a line's length.
 _LONGEST_LINE = 2_000
 _LOGGED_TOKENS = 3_000
 _HANGING_INDENT = 28
 _FOLD_FROM, _FOLD_KEEPS = 400, 48
 _PIECES = re.compile(
-    rf"(?P<end>\r\n?|\n)|(?P<base64>[A-Za-z0-9+/=]{{{_FOLD_FROM},}})|[^\r\n]{{1,{_FOLD_FROM}}}"
+    r"(?P<end>\r\n?|\n)"
+    rf"|(?P<base64>[A-Za-z0-9+/=]{{{_FOLD_FROM},{LONGEST_LEXEME}}})"
+    rf"|[^\r\n]{{1,{_FOLD_FROM}}}"
 )
 
 
@@ -89,9 +93,9 @@ class TokenView(QTextEdit):
     def _extend(self) -> None:
         remaining = self._remaining
         if not self._is_large:
-            self._insert(_next_batch(remaining))
+            self._insert(_next_batch(remaining, _BATCH_TOKENS))
         elif self._task is None:
-            self._task = Task(self, lambda _: [_next_batch(remaining)])
+            self._task = Task(self, lambda _: [_next_batch(remaining, _BATCH_TOKENS_IF_LARGE)])
             self._task.produced.connect(self._insert)
 
     def _insert(self, batch: Sequence[Lexeme]) -> None:
@@ -106,11 +110,13 @@ class TokenView(QTextEdit):
         cursor.endEditBlock()
         if is_first:
             self.moveCursor(QTextCursor.MoveOperation.Start)
+        if batch and self._is_large and self.document().size().height() < 2 * self.height():
+            self._extend()
 
 
-def _next_batch(lexemes: Iterator[Lexeme]) -> list[Lexeme]:
+def _next_batch(lexemes: Iterator[Lexeme], most: int) -> list[Lexeme]:
     batch, characters = [], 0
-    for lexeme in islice(lexemes, _BATCH_TOKENS):
+    for lexeme in islice(lexemes, most):
         batch.append(lexeme)
         characters += len(lexeme[2])
         if characters >= _BATCH_CHARACTERS:
@@ -121,16 +127,22 @@ def _next_batch(lexemes: Iterator[Lexeme]) -> list[Lexeme]:
 def _fit_to_show(source: Callable[[], Iterable[Lexeme]]) -> Iterator[Lexeme]:
     """Folds base64, breaks very long lines, and makes control characters visible."""
     line_length = 0
-    for offset, token, value in source():
-        for piece in _PIECES.finditer(value):
-            size = piece.end() - piece.start()
-            if piece.lastgroup == "end" or line_length > _LONGEST_LINE:
+    for is_base64, run in groupby(_pieces(source()), key=lambda piece: piece[0] == "base64"):
+        for kind, (offset, token, text) in run:
+            if kind == "end" or line_length > _LONGEST_LINE:
                 line_length = 0
                 yield offset, token, "\n"
-            if piece.lastgroup == "base64":
-                line_length += _FOLD_FROM
-                yield offset, token, value[piece.start() : piece.start() + _FOLD_KEEPS]
-                yield offset, Folded, f" … {size - _FOLD_KEEPS:,} more characters "
-            elif piece.lastgroup is None:
-                line_length += size
-                yield offset, token, spelt_out(piece[0])
+            if is_base64:
+                hidden = len(text) - _FOLD_KEEPS + sum(len(lexeme[2]) for _, lexeme in run)
+                yield offset, token, text[:_FOLD_KEEPS]
+                yield offset, Folded, f" … {hidden:,} more characters "
+            elif kind is None:
+                yield offset, token, spelt_out(text)
+            line_length += 0 if kind == "end" else min(len(text), _FOLD_FROM)
+
+
+def _pieces(lexemes: Iterable[Lexeme]) -> Iterator[tuple[str | None, Lexeme]]:
+    for offset, token, value in lexemes:
+        yield from (
+            (piece.lastgroup, (offset, token, piece[0])) for piece in _PIECES.finditer(value)
+        )
