@@ -8,7 +8,7 @@ from workbench import cli
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    return cli.run(sys.argv[1:] if arguments is None else arguments, _open_window)
+    return cli.dispatch(sys.argv[1:] if arguments is None else arguments, _open_window)
 
 
 def _open_window(files: Sequence[Path]) -> int:

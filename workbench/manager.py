@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
@@ -46,6 +47,14 @@ class QueueManager:
     def close(self) -> None:
         """Backs out every open unit of work, and ends waiting gets with 2162."""
         self._workspace.close()
+
+    def crash_and_restart(self) -> None:
+        """Loses all that is in memory, as a kill would, and recovers from the file.
+
+        Connections and registered hooks do not outlive it.
+        """
+        self._workspace = self._workspace.restarted()
+        self._engine = self._workspace.engine
 
     def __enter__(self) -> Self:
         return self
@@ -94,6 +103,17 @@ class QueueManager:
         """Out of a branch, `when` is a condition, or "otherwise" for the default output."""
         self._workspace.redefine(lambda old: old.linking(source, target, when))
 
+    def alter_link(self, source: str, target: str, *, cut: bool) -> None:
+        """While a link is cut, messages wait before it."""
+        self._workspace.redefine(lambda old: old.altering_link((source, target), {"cut": cut}))
+
+    def unlink(self, source: str, target: str) -> None:
+        self._workspace.redefine(lambda old: old.unlinking(old.link(source, target).ends))
+
+    def remove(self, name: str) -> None:
+        """Deletes a device and its links. A queue's messages go with it."""
+        self._workspace.redefine(lambda old: old.removing([old.device(name).name]))
+
     def on_set_watermark(self, queue: str, handler: Handler) -> None:
         """The handler is given a `WatermarkEvent`, in the thread that puts."""
         self._engine.add_hook(queue, "set", handler)
@@ -113,6 +133,10 @@ class QueueManager:
     def set_security(self, mode: str) -> None:
         """`off`, `racf` or `oam`."""
         self._change_access(lambda rules: rules.but(mode=mode))
+
+    def clear_security(self) -> None:
+        """Turns access rules off, and forgets every user and grant."""
+        self._change_access(lambda _: AccessRules())
 
     def permit(
         self,
@@ -154,9 +178,19 @@ class QueueManager:
         """Pumps all that can move, and returns the number of moves."""
         return self._workspace.pump.run_until_idle()
 
-    def requeue(self, queue: str, *, facility: str | None = None) -> int:
-        """Moves a queue's error messages back, all or none, and returns how many."""
+    def requeue(
+        self, queue: str, *, facility: str | None = None, only: Iterable[int] | None = None
+    ) -> int:
+        """Moves a queue's error messages back, all or none, and returns how many.
+
+        `only` picks some by their places among those that match, counting from 1.
+        """
         wanted = self._filter(queue, "error", facility, None)
+        if only is not None:
+            [keys], places = self._workspace.reader.search(wanted), set(only)
+            wanted = replace(
+                wanted, keys=[key for place, key in enumerate(keys, start=1) if place in places]
+            )
         return self._engine.repair(lambda repair: repair.requeue(wanted)).done
 
     # Looking
@@ -210,3 +244,8 @@ class QueueManager:
             raise ValueError(f"The state is {listed(list(State), 'or')}, not {state!r}.")
         name = find_base(self._definitions, queue).name
         return MessageFilter(name, State(state), facility, text or None)
+
+
+def workspace_of(manager: QueueManager) -> Workspace:
+    """For the workbench's own parts. It is no method, so that it is not part of the public face."""
+    return manager._workspace

@@ -26,6 +26,7 @@ class Workspace:
     ) -> None:
         """Opens the file, and creates it if it is missing."""
         self.path = path.expanduser().resolve()
+        self._ids = ids
         self.engine = Engine(self.path, clock, ids)
         self.reader = Reader(self.path)
         self.approvals = Approvals()
@@ -74,6 +75,13 @@ class Workspace:
         self.runner.stop()
         self.reader.close()
         self.engine.close(abruptly=abruptly)
+
+    def restarted(self) -> "Workspace":
+        """Closes as if the process had died, and opens again with the same clock and ids."""
+        self.close(abruptly=True)
+        again = Workspace(self.path, clock=self.engine.clock, ids=self._ids)
+        again.approvals.inherit(self.approvals)
+        return again
 
     @property
     def definitions(self) -> Definitions:

@@ -30,7 +30,7 @@ def test_a_bank_moves_to_another_service_while_its_application_keeps_putting(ban
     application.start()
     try:
         banks.hands.wait_until(lambda: len(sent["C"]) >= 10)
-        banks.hands.fill("dispatch_target_BANKC_DNI_R_AUDIT", "Service2")
+        banks.dispatch.retarget("BANKC", "DNI_R_AUDIT", "Service2")
         enough = len(sent["C"]) + 10
         banks.hands.wait_until(lambda: len(sent["C"]) >= enough)
     finally:
@@ -54,17 +54,16 @@ def test_a_bank_moves_to_another_service_while_its_application_keeps_putting(ban
 
 def test_ticking_a_cell_makes_the_interface_queue_and_clearing_it_withdraws_it(banks):
     app = banks.queue_manager.connect("APPD")
-    banks.hands.fill("dispatch_tick_BANKD_DNI_R_AUDIT", True)
+    banks.dispatch.tick("BANKD", "DNI_R_AUDIT")
     assert app.put("INST1.BANKD.DNI_R_AUDIT", "x").queue == "DNI.DNI_R_AUDIT"
     assert banks.canvas.overlays("INST1.BANKD.DNI_R_AUDIT") == ["get-disabled", "lock"]
-    banks.hands.fill("dispatch_tick_BANKD_DNI_R_AUDIT", False)
+    banks.dispatch.tick("BANKD", "DNI_R_AUDIT", on=False)
     with refused(2085):
         app.put("INST1.BANKD.DNI_R_AUDIT", "x")
 
 
 def test_a_table_is_built_from_nothing_and_bad_names_are_explained(window):
-    window.hands.click("show_dispatch_button")
-    window.hands.fill("dispatch_unit", "BANK A\n")
+    window.dispatch.add(unit="BANK A")
     assert "cannot contain a space" in window.hands.text("dispatch_add_unit_fault")
     for field, name in (("unit", "BANKA"), ("unit", "B" * 40), ("service", "PAY")):
         window.hands.fill(f"dispatch_{field}", f"{name}\n")
@@ -115,9 +114,7 @@ def test_send_for_real_shows_the_reply_and_its_journey(banks):
 
 
 def test_the_console_runs_commands_in_order_and_remembers_them(window):
-    window.hands.click("show_console_button")
-    window.hands.type("def ql(a) +\nmaxdepth(3)\ndis ql(a) maxdepth\n")
-    assert "MAXDEPTH(3)" in window.hands.text("mqsc_output")
+    assert "MAXDEPTH(3)" in window.console.run("def ql(a) +\nmaxdepth(3)\ndis ql(a) maxdepth")
     window.hands.press("Up")
     assert window.hands.text("mqsc_input") == "dis ql(a) maxdepth"
     window.hands.menu("undo")

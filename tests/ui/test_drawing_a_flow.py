@@ -1,5 +1,3 @@
-from PySide6.QtWidgets import QListWidget
-
 from tests.samples import admission, facilities
 
 REJECTED = "+7B90E1AA may arrive here and be rejected"
@@ -62,9 +60,8 @@ def test_two_customers_are_drawn_warned_about_run_and_mended(window, tmp_path):
 
 
 def test_a_finding_leads_to_its_device_and_the_match_list_offers_the_tag(example):
-    example.hands.click("show_routes_button")
+    assert example.routes.findings()[1] == f"DC.OUT: {REJECTED}"
     example.hands.press("Down")
-    assert example.hands.find("routes_list", QListWidget).count() == 2
     assert example.hands.text("settings_title") == "DC.OUT"
     example.settings.open_tab("Watermarking")
     example.hands.click("watermark_offer_0")

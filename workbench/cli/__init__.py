@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from workbench.cli import browse, check, export, mqsc, new, process, put, read, requeue
+from workbench.cli import browse, check, export, mqsc, new, process, put, read, requeue, run
 from workbench.cli.output import complain
 from workbench.model.errors import WorkbenchError
 from workbench.model.wording import suggestion
@@ -21,13 +21,14 @@ COMMANDS = {
     "read": read,
     "export": export,
     "requeue": requeue,
+    "run": run,
     "check": check,
     "mqsc": mqsc,
 }
 _INTERRUPTED = 130
 
 
-def run(arguments: Sequence[str], open_window: Callable[[Sequence[Path]], int]) -> int:
+def dispatch(arguments: Sequence[str], open_window: Callable[[Sequence[Path]], int]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

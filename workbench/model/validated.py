@@ -3,12 +3,16 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from workbench.model.errors import DefinitionError, Problem
 from workbench.model.wording import suggestion
 
+NO_VALUE = "none"
+"""What a file says for a setting that has a default but is to have no value. TOML has no null."""
+
+_TAGS = ("kind", "do")
 _PLAINER = {
     "missing": "This setting is needed.",
     "int_parsing": "Give a whole number.",
@@ -20,6 +24,9 @@ _PLAINER = {
     "greater_than_equal": "The least is {ge:,}.",
     "less_than_equal": "The most is {le:,}.",
 }
+
+
+MayBeNone = BeforeValidator(lambda value: None if value == NO_VALUE else value)
 
 
 class Validated(BaseModel):
@@ -37,6 +44,17 @@ class Validated(BaseModel):
         """A changed copy. Unlike pydantic's `model_copy`, this checks the new values."""
         current = {name: getattr(self, name) for name in type(self).model_fields}
         return self.of(current | changes)
+
+    def written(self, *leaving_out: str) -> dict[str, Any]:
+        """Its settings as a file has them: plain values, leaving out the defaults."""
+        plain = self.model_dump(mode="json", exclude_defaults=True, exclude=set(leaving_out))
+        # Which of a union's members a value is must always be said.
+        for name, value in self:
+            if name in _TAGS and name not in leaving_out:
+                plain = {name: value} | plain
+            elif name in plain and hasattr(value, "action"):
+                plain[name] = {"action": value.action} | plain[name]
+        return plain
 
     @classmethod
     def _problems(cls, error: ErrorDetails) -> list[Problem]:

@@ -49,6 +49,7 @@ class CanvasDriver:
     # Acting
 
     def select(self, *names: str) -> None:
+        self._hands.log.append(f"select {', '.join(names)}")
         for index, name in enumerate(names):
             modifier = Qt.KeyboardModifier.ShiftModifier if index else _PLAIN
             self._hands.click_at(self._view.viewport(), self._grip(name), modifier)
@@ -77,6 +78,7 @@ class CanvasDriver:
         self._hands.type(f"{new_name}\n")
 
     def link(self, source: str, target: str) -> None:
+        self._hands.log.append(f"drag a link from {source} to {target}")
         item = self._item(source)
         self._hands.press("Ctrl+0")
         self.drag(item.mapToScene(item.port), self._item(target).scene_box.center())
@@ -101,6 +103,8 @@ class CanvasDriver:
 
     def drop(self, name: str | None, files: Iterable[str | Path]) -> None:
         """Drops files or folders on a device, or with None on the bare canvas."""
+        files = list(files)
+        self._hands.log.append(f"drop {', '.join(map(str, files))} on {name or 'the canvas'}")
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(Path(file).resolve()) for file in files])
         where = self._grip(name) if name else QPoint(2, 2)

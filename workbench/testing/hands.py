@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
 from pytestqt.qtbot import QtBot
 
 from workbench.ui.main_window import MainWindow
+from workbench.ui.presenter import Presenter
 
 AnyWidget = TypeVar("AnyWidget", bound=QWidget)
 
@@ -39,6 +40,7 @@ class Hands:
     def __init__(self, qtbot: QtBot, window: MainWindow) -> None:
         self._qtbot = qtbot
         self.window = window
+        self.log: list[str] = []  # For the report of a test that fails.
 
     def wait_until(self, condition: Callable[[], object]) -> None:
         self._qtbot.waitUntil(lambda: bool(condition()), timeout=_PATIENCE_MS)
@@ -51,12 +53,11 @@ class Hands:
             return self.window.is_settled
 
         self.wait_until(is_settled)
-        for _ in range(
-            _LAYOUT_DEPTH
-        ):  # Each pass tells one more parent that its layout has changed.
+        # Each pass tells one more parent that its layout has changed.
+        for _ in range(_LAYOUT_DEPTH):
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         # The offscreen platform does not give the keyboard back when a dialog closes.
-        front = QApplication.activeModalWidget() or self.window
+        front = self._front()
         if self.window.isVisible() and not (
             QApplication.activePopupWidget() or front.isActiveWindow()
         ):
@@ -87,6 +88,7 @@ class Hands:
         return "\n".join(filter(None, labels))
 
     def click(self, name: str) -> None:
+        self.log.append(f"click {name}")
         widget = self.find(name, QWidget)
         assert widget.isEnabled(), f"{name} is disabled."
         where = (
@@ -107,10 +109,12 @@ class Hands:
 
     def press(self, keys: str) -> None:
         """A key or a shortcut, such as `Ctrl+Z`, sent to whatever has the focus."""
+        self.log.append(f"press {keys}")
         QTest.keySequence(self._focused(), QKeySequence(keys))
         self.settle()
 
     def type(self, text: str) -> None:
+        self.log.append(f"type {text!r}")
         for character in text:
             if character == "\n":
                 QTest.keyClick(self._focused(), Qt.Key.Key_Return)
@@ -125,6 +129,10 @@ class Hands:
 
     def fill(self, name: str, value: str | int | bool) -> None:
         """Types into a field, picks from a list, or ticks a box, whichever `name` is."""
+        self.log.append(
+            f"fill {name}"
+            + ("" if isinstance(self.find(name, QWidget), QLineEdit) else f" with {value!r}")
+        )
         widget = self.find(name, QWidget)
         assert widget.isEnabled(), f"{name} is disabled."
         if isinstance(widget, QCheckBox):
@@ -142,6 +150,7 @@ class Hands:
 
     def tab(self, owner: str, title: str) -> None:
         """Clicks the tab whose title starts with `title`."""
+        self.log.append(f"open the tab {title} of {owner}")
         widget = self.find(owner, QWidget)
         bar = widget if isinstance(widget, QTabBar) else widget.findChild(QTabBar)
         assert bar, f"{owner} has no tabs."
@@ -169,6 +178,7 @@ class Hands:
 
     def menu(self, name: str) -> None:
         """Opens the menus that lead to the action of that name, and clicks it."""
+        self.log.append(f"choose the menu entry {name}")
         bar = self.window.menuBar()
         route = _route_to(name, bar)
         assert route, f"No menu has an entry named {name}."
@@ -198,8 +208,12 @@ class Hands:
             QTest.keyClick(box.view(), key)
         self.settle()
 
+    def _front(self) -> QWidget:
+        presenters = [each for each in self.window.findChildren(Presenter) if each.isVisible()]
+        return next(iter(presenters), None) or QApplication.activeModalWidget() or self.window
+
     def _focused(self) -> QWidget:
-        front = QApplication.activePopupWidget() or QApplication.activeModalWidget() or self.window
+        front = QApplication.activePopupWidget() or self._front()
         return front.focusWidget() or front
 
 

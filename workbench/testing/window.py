@@ -10,6 +10,7 @@ from pytestqt.qtbot import QtBot
 from workbench.manager import QueueManager
 from workbench.model.definitions import Definitions
 from workbench.testing.canvas import CanvasDriver
+from workbench.testing.drawers import ConsoleDriver, DispatchDriver, RoutesDriver
 from workbench.testing.hands import Hands
 from workbench.testing.inspector import InspectorDriver
 from workbench.testing.settings import SettingsDriver
@@ -37,6 +38,9 @@ class WindowDriver:
         self.canvas = CanvasDriver(self.hands)
         self.inspector = InspectorDriver(self.hands)
         self.settings = SettingsDriver(self.hands)
+        self.dispatch = DispatchDriver(self.hands)
+        self.console = ConsoleDriver(self.hands)
+        self.routes = RoutesDriver(self.hands)
         self.tester = TesterDriver(self.hands)
         self.hands.settle()
 
@@ -61,6 +65,9 @@ class WindowDriver:
     def run_until_idle(self) -> None:
         """Presses Run, waits until nothing more can move, and leaves the button as it was."""
         session = self.widget.session
+        if session.is_recording:  # Run then pumps until idle by itself.
+            self.hands.click("run_button")
+            return
         was_running = session.is_running
         if not was_running:
             self.hands.click("run_button")

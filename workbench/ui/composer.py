@@ -8,6 +8,7 @@ from workbench.formats.typed import LINE_ENDS
 from workbench.model.devices import Endpoint
 from workbench.model.errors import DefinitionError
 from workbench.model.message import Message, MessageType
+from workbench.scenarios.recording import recorded_put
 from workbench.ui.notices import Notice
 from workbench.ui.selection import Selection
 from workbench.ui.session import Session
@@ -37,6 +38,7 @@ class Composer(Dialog):
         )
         self._session = session
         self._original = original
+        self._composition = start
         fields, queues = Fields(session.theme, "composer"), [(name, name) for name in names]
         encodings = [
             (encoding_label(name), name) for name in dict.fromkeys([*CHOICES, start.encoding])
@@ -94,6 +96,7 @@ class Composer(Dialog):
         session, original = self._session, self._original
         workspace, user = session.workspace, session.user
         self._put_button.setEnabled(False)
+        self._composition = composition
         task = session.start(
             lambda _: [composition.put(workspace.engine, user, original)],
             self._report,
@@ -107,6 +110,11 @@ class Composer(Dialog):
 
     def _report(self, message: Message) -> None:
         self.accept()
+        if self._session.is_recording:
+            header = self._composition.written("queue", "text", "line_end", "encoding")
+            self._session.record(
+                recorded_put(self._composition.queue, message.body, self._session.user, **header)
+            )
         self._session.select(Selection.of(message.queue))
         self._session.tell(
             Notice(

@@ -105,6 +105,9 @@ class Documents(QObject):
         if messages := [file for file in files if file not in (*documents, *scripts)]:
             self._put(queue, messages)
 
+    def open_scenario(self, scenario: Scenario, *, messages: bool = True) -> None:
+        self._switch(lambda: workspace_from(self._session.home, scenario, messages=messages))
+
     def settle_in(self) -> None:
         """Remembers the workspace, starts it, and shows the queue that is most worth a look."""
         session = self._session
@@ -153,11 +156,7 @@ class Documents(QObject):
 
     def _example_menu(self, name: str, title: str, *, messages: bool) -> QMenu:
         def open_example(example: str) -> None:
-            self._switch(
-                lambda: workspace_from(
-                    self._session.home, find_scenario(example), messages=messages
-                )
-            )
+            self.open_scenario(find_scenario(example), messages=messages)
 
         menu = named(QMenu(title, self._window), f"{name}_menu", title.replace("&", ""))
         for example in example_files():

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -13,6 +14,7 @@ from workbench.flow.importing import Import, ImportReport
 from workbench.formats.files import Found, Skipped, read_paths, read_stream
 from workbench.model.devices import Endpoint, Queue
 from workbench.model.names import unused_name
+from workbench.scenarios.recording import recorded_put
 from workbench.ui.composer import Composer
 from workbench.ui.notices import Notice
 from workbench.ui.selection import Selection
@@ -23,6 +25,7 @@ from workbench.ui.widgets.dialogs import choose_files
 from workbench.ui.widgets.fields import ComboBox
 
 LOOSE_QUEUE = "FILES"
+_MOST_RECORDED = 100
 
 
 class Intake(QObject):
@@ -110,6 +113,13 @@ class Intake(QObject):
             session.edit(f"Add {name}", lambda old: old.adding(Queue(name=name)))
         session.select(Selection.of(name).within(session.definitions, {}))
         job = Import(session.workspace.engine, name, session.user)
+        if session.is_recording:
+            items = list(islice(items, _MOST_RECORDED + 1))
+            if len(items) > _MOST_RECORDED:
+                session.refuse(f"A recording takes at most {_MOST_RECORDED} messages at a time.")
+                return
+            for found in (each for each in items if isinstance(each, Found)):
+                session.record(recorded_put(name, found.body, session.user))
         session.start(
             lambda is_cancelled: [job.run(items, is_cancelled)],
             self._report,

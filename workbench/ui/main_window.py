@@ -20,6 +20,7 @@ from workbench.ui.preferences import Preferences
 from workbench.ui.session import Session
 from workbench.ui.status_bar import StatusBar
 from workbench.ui.tasks import Task
+from workbench.ui.teaching import Teaching
 from workbench.ui.tester.page import TesterPage
 from workbench.ui.theme import Theme
 from workbench.ui.toast import Toast
@@ -56,6 +57,7 @@ class MainWindow(QMainWindow):
         self.documents = Documents(self, session, self._intake.put_paths)
         self.flow = FlowPage(session, self._intake)
         self.tester = TesterPage(session)
+        self._teaching = Teaching(self, session, self.documents)
         self._lay_out()
         self._make_menus()
         self._restore_layout()
@@ -92,7 +94,7 @@ class MainWindow(QMainWindow):
         self._tabs.currentChanged.connect(self._show_page)
         bar = row(self._tabs, self._tools, margins=(8, 2, 12, 6), spacing=14)
         bar.setStretchFactor(self._tools, 1)
-        body = column(framed(bar, "bar"), self._pages, spacing=0)
+        body = column(framed(bar, "bar"), self._teaching.recorder, self._pages, spacing=0)
         body.setStretchFactor(self._pages, 1)
         self._body = framed(body)
         self.setCentralWidget(self._body)
@@ -152,6 +154,7 @@ class MainWindow(QMainWindow):
                 None,
                 *flow.inspector.entries,
             ],
+            "&Scenarios": self._teaching.entries,
             "&Tester": self.tester.entries,
             "&View": [
                 *pages,
@@ -162,7 +165,7 @@ class MainWindow(QMainWindow):
                 None,
                 *self._appearance.entries,
             ],
-            "&Help": [manual, details],
+            "&Help": [manual, self._teaching.gallery, details],
         }
         for title, entries in menus.items():
             name = title.replace("&", "")
@@ -214,5 +217,6 @@ class MainWindow(QMainWindow):
         for splitter in self._body.findChildren(QSplitter):
             preferences.remember(splitter.objectName(), splitter.saveState())
         self.session.close()
+        self._teaching.close()
         self._collector.stop()
         super().closeEvent(event)

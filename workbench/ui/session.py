@@ -19,6 +19,8 @@ from workbench.model.errors import WorkbenchError
 from workbench.model.filters import MessageFilter
 from workbench.model.message import Message, State
 from workbench.model.wording import counted, listed
+from workbench.scenarios.steps.base import Step
+from workbench.scenarios.steps.traffic import Pump
 from workbench.ui.commands import Change, History
 from workbench.ui.notices import Notice, Question
 from workbench.ui.preferences import Preferences
@@ -42,6 +44,7 @@ class Session(QObject):
     selection_changed = Signal()
     running_changed = Signal()
     approved = Signal()
+    did = Signal(object)  # While recording, the step that the user has just taken.
     traced = Signal(object)  # The journey of the message that the inspector shows.
     # Requests, for whichever part of the window can meet them
     noticed = Signal(object)
@@ -67,6 +70,7 @@ class Session(QObject):
         self.theme = theme
         self.preferences = preferences
         self._events: deque[Event] = deque()
+        self.is_recording = False
         self._adopt(workspace)
         self._timer = QTimer(self, interval=_REPAINT_MS)
         self._timer.timeout.connect(self.catch_up)
@@ -74,9 +78,10 @@ class Session(QObject):
 
     # The workspace
 
-    def switch_to(self, workspace: Workspace) -> None:
+    def switch_to(self, workspace: Workspace, *, is_recording: bool = False) -> None:
         self._release()
         self._adopt(workspace)
+        self.is_recording = is_recording
         self.opened.emit()
         self.redefined.emit()
         self.selection_changed.emit()
@@ -129,7 +134,15 @@ class Session(QObject):
         return self.workspace.runner.is_running
 
     def set_running(self, running: bool) -> None:
-        if running:
+        if running and self.is_recording:
+            # A pump that ran beside the user's other steps would never run the same way twice.
+            pump = self.workspace.pump
+            self.start(
+                lambda is_cancelled: [pump.run_until_idle(is_cancelled)],
+                lambda _: self.record(Pump()),
+                lambda: "Pumping…",
+            )
+        elif running:
             self.workspace.runner.start()
         else:
             self.workspace.runner.stop(wait=False)
@@ -141,7 +154,9 @@ class Session(QObject):
 
         def report(moved: bool) -> None:
             self.catch_up()
-            if not moved:
+            if moved:
+                self.record(Pump(moves=1))
+            else:
                 self.tell(
                     Notice(
                         "No message can move. Put some on a queue that has a link out.", "neutral"
@@ -246,6 +261,10 @@ class Session(QObject):
             self.selection_changed.emit()
 
     # Telling and working
+
+    def record(self, step: Step) -> None:
+        if self.is_recording:
+            self.did.emit(step)
 
     def tell(self, notice: Notice) -> None:
         self.noticed.emit(notice)

@@ -36,6 +36,9 @@ class Approvals:
                 ) from None
         self._known.add(fingerprint(code))
 
+    def inherit(self, other: "Approvals") -> None:
+        self._known |= other._known
+
     def approve_all(self, definitions: Definitions, *, remember: bool = True) -> None:
         for device in self.awaiting(definitions):
             self.approve(device.code, remember=remember)

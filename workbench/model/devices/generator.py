@@ -8,6 +8,7 @@ from workbench.model.devices.base import Device
 from workbench.model.devices.queue import Amount
 from workbench.model.errors import DefinitionError, Problem
 from workbench.model.names import Label
+from workbench.model.validated import MayBeNone
 
 
 class Generator(Device):
@@ -23,8 +24,8 @@ class Generator(Device):
     kind: Literal["generator"] = "generator"
     format: Literal["hl7", "mt"] = "hl7"
     facilities: Annotated[tuple[Label, ...], Field(min_length=1)] = ("SHM",)
-    rate: Annotated[float, Field(ge=0.001, le=200)] | None = 2
-    count: Amount | None = 20
+    rate: Annotated[Annotated[float, Field(ge=0.001, le=200)] | None, MayBeNone] = 2
+    count: Annotated[Amount | None, MayBeNone] = 20
     seed: Amount = 1
 
     @model_validator(mode="after")

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from workbench.model.names import Label, QueueName
-from workbench.model.validated import Validated
+from workbench.model.validated import MayBeNone, Validated
 
 Seconds = Annotated[float, Field(ge=0, le=1_000_000)]
 MOST_REQUESTS = 5
@@ -36,7 +36,7 @@ class Side(Validated):
 
     syncpoint: bool = True
     commits: bool = True
-    persistent: bool | Literal["alternate"] | None = True
+    persistent: Annotated[bool | Literal["alternate"] | None, MayBeNone] = True
     user: Label | None = None
 
     def persistence(self, request: int) -> bool | None:

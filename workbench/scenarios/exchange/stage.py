@@ -4,13 +4,14 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
+from workbench import paths
 from workbench.engine.connection import Connection
 from workbench.engine.ids import counting_ids
 from workbench.model.clock import ManualClock
 from workbench.model.definitions import Definitions
-from workbench.model.devices import Device, Endpoint, Queue
+from workbench.model.devices import Alias, Device, Endpoint, Queue
 from workbench.model.message import Header
-from workbench.scenarios.examples import find_scenario
+from workbench.scenarios.document import read_definitions
 from workbench.scenarios.exchange.settings import Exchange
 from workbench.scenarios.exchange.snapshot import Snapshot, take_snapshot
 from workbench.workspace import Workspace
@@ -20,7 +21,7 @@ _FIRST_ID = 0x01A1
 
 @cache
 def _lesson_definitions() -> Definitions:
-    return find_scenario("request-reply").definitions
+    return read_definitions(paths.resources() / "examples" / "request-reply.toml")
 
 
 def borrowed_queues(definitions: Definitions, exchange: Exchange) -> list[Device]:
@@ -46,28 +47,39 @@ def with_borrowed_queues(definitions: Definitions, exchange: Exchange) -> Defini
     return definitions.adding(*borrowed)
 
 
+def exchange_definitions(definitions: Definitions, exchange: Exchange) -> Definitions:
+    """The queues that an exchange can touch, lent ones included, and the rules on them."""
+    definitions = with_borrowed_queues(definitions, exchange)
+    names = _names_in_play(definitions, exchange)
+    names += [alias.target for alias in definitions.all(Alias) if alias.name in names]
+    return definitions.but(
+        devices=[each for each in definitions.all(Endpoint) if each.name in names], links=()
+    )
+
+
+def _names_in_play(definitions: Definitions, exchange: Exchange) -> list[str]:
+    request = definitions.base_queue(exchange.request_queue)
+    refuges = request.backout_queue if request else None, definitions.manager.dead_letter_queue
+    return [exchange.request_queue, exchange.reply_queue, *filter(None, refuges)]
+
+
 class Stage:
     """Has the workspace's queues and rules. It has none of its messages, links or other devices."""
 
     def __init__(self, folder: Path, definitions: Definitions, exchange: Exchange) -> None:
-        definitions = with_borrowed_queues(definitions, exchange)
-        request = definitions.base_queue(exchange.request_queue)
-        self.queue_names = [exchange.request_queue, exchange.reply_queue]
-        self.queue_names += filter(
-            None,
-            [request.backout_queue if request else None, definitions.manager.dead_letter_queue],
-        )
+        definitions = exchange_definitions(definitions, exchange)
+        self.queue_names = _names_in_play(definitions, exchange)
         # History is the evidence from which outcomes are counted, so it is always kept.
-        endpoints = [
-            each.but(history=10_000) if isinstance(each, Queue) else each
-            for each in definitions.all(Endpoint)
-        ]
-        self.definitions = definitions.but(devices=endpoints, links=())
+        self.definitions = definitions.replacing(
+            *(each.but(history=10_000) for each in definitions.all(Queue))
+        )
         self.clock = ManualClock()
         self.began_at = self.clock()
-        self._ids = counting_ids(b"TESTER", _FIRST_ID)
         self.workspace = Workspace.create(
-            folder / "exchange.qwb", self.definitions, clock=self.clock, ids=self._ids
+            folder / "exchange.qwb",
+            self.definitions,
+            clock=self.clock,
+            ids=counting_ids(b"TESTER", _FIRST_ID),
         )
         self.now = take_snapshot(self.workspace, self.queue_names, None)
         # Which request each message that a party has put is about.
@@ -85,8 +97,7 @@ class Stage:
 
     def crash_and_restart(self) -> None:
         """Drops all that is in memory, and recovers from the file."""
-        self.workspace.close(abruptly=True)
-        self.workspace = Workspace(self.workspace.path, clock=self.clock, ids=self._ids)
+        self.workspace = self.workspace.restarted()
 
     def close(self) -> None:
         self.workspace.close(abruptly=True)

@@ -75,6 +75,15 @@ class Run:
     def outcome(self) -> Outcome:
         return min((fate.outcome for fate in self.fates.values()), key=list(Outcome).index)
 
+    @property
+    def why(self) -> str:
+        return next(fate.why for fate in self.fates.values() if fate.outcome is self.outcome)
+
+    @property
+    def attempts(self) -> int:
+        """How many times the server did its work."""
+        return sum(step.moment.what == "server's work" for step in self.steps)
+
     @cached_property
     def queues_in_play(self) -> list[str]:
         """The main queues, and any other that a message or a call reaches."""

@@ -79,8 +79,7 @@ class Survey:
 
 
 def _trial(pattern: str, victim: str | None, after: Moment | None, run: Run) -> Trial:
-    why = next(fate.why for fate in run.fates.values() if fate.outcome is run.outcome)
-    return Trial(pattern, victim, after, run.exchange, run.faults, run.outcome, why)
+    return Trial(pattern, victim, after, run.exchange, run.faults, run.outcome, run.why)
 
 
 def _merged(calls: Mapping[str, Sequence[Moment]]) -> list[Moment]:

@@ -13,6 +13,7 @@ from workbench.model.devices import Endpoint
 from workbench.model.filters import MessageFilter
 from workbench.model.message import State
 from workbench.model.wording import counted
+from workbench.scenarios.recording import recorded_requeues
 from workbench.ui.composer import Composer
 from workbench.ui.inspector.compare_dialog import CompareDialog
 from workbench.ui.inspector.export_dialog import ExportDialog
@@ -80,9 +81,11 @@ class Repairs(QObject):
         self._requeue_all.setEnabled(may_be_errors and has_rows)
         self._edit.setEnabled(selected == 1)
         self._compare.setEnabled(selected == 2)
-        self._purge.setEnabled(bool(wanted and wanted.queue))
-        for entry in (self.export, *self._on_any):
-            entry.setEnabled(has_rows)
+        self.export.setEnabled(has_rows)
+        # A scenario has no step for these.
+        self._purge.setEnabled(bool(wanted and wanted.queue) and not self._session.is_recording)
+        for entry in self._on_any:
+            entry.setEnabled(has_rows and not self._session.is_recording)
 
     def _scope(self) -> Scope:
         """A finished list is acted on as it was seen, so that no later arrival is swept up."""
@@ -93,6 +96,9 @@ class Repairs(QObject):
         return Scope(replace(listed, keys=self._table.selected_keys), matching)
 
     def _requeue(self, wanted: MessageFilter) -> None:
+        if self._session.is_recording:
+            for step in recorded_requeues(self._session.workspace, wanted):
+                self._session.record(step)
         self._run("requeued", lambda repair, is_cancelled: repair.requeue(wanted, is_cancelled))
 
     def _ask_to_delete(self) -> None:

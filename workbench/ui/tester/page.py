@@ -8,7 +8,12 @@ from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from workbench.scenarios.exchange.lessons import LESSONS
 from workbench.scenarios.exchange.settings import Exchange, Fault, Party
+from workbench.scenarios.exchange.stage import exchange_definitions
 from workbench.scenarios.exchange.survey import Trial
+from workbench.scenarios.scenario import Scenario
+from workbench.scenarios.steps.exchange import RunExchange
+from workbench.ui.notices import Notice
+from workbench.ui.scenario_files import save_test
 from workbench.ui.session import Session
 from workbench.ui.tester.diagram_view import DiagramView
 from workbench.ui.tester.fault_menu import FaultMenu
@@ -102,9 +107,18 @@ class TesterPage(QFrame):
             lambda: RealDialog(self, self._session, self._setup.exchange).open(),
         )
         self._real.setToolTip("Put one request on the open workspace, and wait for its reply")
+        self._save = own("save_test", "Sa&ve as test…", self._save_as_test)
         self.entries: list[QAction | QMenu | None] = [
             *(self._step, self._back, self._play, self._end, self._reset, None),
-            *(self._faults, self._survey, self._real, None, self._show_setup, self._export),
+            *(
+                self._faults,
+                self._survey,
+                self._real,
+                None,
+                self._show_setup,
+                self._export,
+                self._save,
+            ),
         ]
 
     def _make_tools(self) -> QWidget:
@@ -148,7 +162,8 @@ class TesterPage(QFrame):
         side.setStretchFactor(queues, 2)
         side.setStretchFactor(call, 1)
         self._side = framed(side, "card")
-        self._story.line.addWidget(button_for(theme, self._real, "send-outline"))
+        self._story.line.addWidget(button_for(theme, self._real, "send-outline", "Send for real"))
+        self._story.line.addWidget(button_for(theme, self._save, "language-python", "Save as test"))
         self._story.line.addWidget(
             icon_button(
                 theme,
@@ -222,6 +237,19 @@ class TesterPage(QFrame):
         if self.isVisible():
             self._setup.show_exchange(self._setup.exchange)
             self.playback.reload()
+
+    def _save_as_test(self) -> None:
+        session = self._session
+        if run := self.playback.run:
+            definitions = exchange_definitions(session.definitions, run.exchange)
+            scenario = Scenario(
+                "exchange",
+                self._lessons.currentText(),
+                "",
+                definitions,
+                steps=(RunExchange.asserting(run),),
+            )
+            save_test(self, session, scenario, lambda text: session.tell(Notice(text)))
 
     def _toggle_setup(self) -> None:
         self._setup.setVisible(not self._setup.isVisible())

@@ -33,7 +33,7 @@ class Story(QFrame):
         self._why = named(label(role="muted", wrap=True), "tester_why", "Why")
         self._ending = Remark(theme, "tester_outcome")
         words = column(self._headline, self._why, self._ending, spacing=3)
-        self.line = row(self._count, words, margins=(14, 9, 12, 9), spacing=16)
+        self.line = row(self._count, words, margins=(14, 9, 12, 9), spacing=10)
         self.line.setStretchFactor(words, 1)
         self.setLayout(self.line)
         playback.changed.connect(self._follow)

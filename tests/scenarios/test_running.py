@@ -1,0 +1,118 @@
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+
+from workbench.__main__ import main
+from workbench.scenarios.as_test import as_test
+from workbench.scenarios.examples import example_files, find_scenario
+from workbench.scenarios.file import ScenarioError, read_scenario
+from workbench.scenarios.recording import with_observations
+from workbench.testing import run_scenario
+
+STORY = """format = 1
+title = "One <message> & a backout"
+
+[[device]]
+kind = "queue"
+name = "Q"
+
+[[step]]
+do = "put"
+queue = "Q"
+body = "hello"
+
+[[step]]
+do = "get"
+queue = "Q"
+syncpoint = true
+
+[[step]]
+do = "backout"
+expect = [{ queue = "Q", depth = 1, backout_counts = [1] }]
+
+[[step]]
+do = "get"
+queue = "MISSING"
+reason = 2085
+"""
+
+
+@pytest.fixture
+def story(tmp_path):
+    def write(old="", new=""):
+        assert old in STORY
+        file = tmp_path / "story.toml"
+        file.write_text(STORY.replace(old, new))
+        return file
+
+    return write
+
+
+def run_test_in(source, request):
+    names = {}
+    exec(source, names)
+    [test] = [value for name, value in names.items() if name.startswith("test_")]
+    test(*map(request.getfixturevalue, test.__code__.co_varnames[: test.__code__.co_argcount]))
+
+
+@pytest.mark.parametrize("name", example_files())
+def test_every_bundled_scenario_checks_itself_and_passes(name):
+    assert any(step.expect or step.do == "exchange" for step in find_scenario(name).steps)
+    run_scenario(name)
+
+
+@pytest.mark.parametrize("name", example_files())
+def test_every_bundled_scenario_passes_when_written_as_a_test(name, request, workbench_clock):
+    run_test_in(as_test(find_scenario(name)), request)
+
+
+def test_what_users_typed_stays_text_in_a_written_test(story, request):
+    awkward = "'''\"\"\"\nraise SystemExit\r\\\x0c\u2028"
+    scenario = read_scenario(story())
+    put, *rest = scenario.steps
+    scenario = replace(scenario, title=awkward, steps=(put.but(say=awkward, body=awkward), *rest))
+    run_test_in(as_test(with_observations(scenario)), request)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("depth = 1", "depth = 2", "should be 2, but is 1"),
+        ("backout_counts = [1]", "backout_counts = [0]", r"should be \[0\], but is \[1\]"),
+        ("reason = 2085", "reason = 2033", "should be .*2033.*but is .*2085"),
+        ("reason = 2085", "", "but is .*2085"),
+    ],
+)
+def test_an_expectation_that_is_not_met_fails_with_the_steps_and_queues(story, old, new, said):
+    with pytest.raises(AssertionError, match=said) as failure:
+        run_scenario(story(old, new))
+    assert "ok      1. " in str(failure.value)
+    assert "Q: depth 1" in str(failure.value)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('do = "backout"', 'do = "bakout"', "line 19: .*backout"),
+        ("syncpoint", "syncpont", "line 16: .*syncpoint"),
+        ("depth = 1", "dept = 1", "line 20: .*depth"),
+    ],
+)
+def test_a_mistake_in_a_step_is_given_with_its_line_and_a_suggestion(story, old, new, said):
+    with pytest.raises(ScenarioError, match=said):
+        read_scenario(story(old, new))
+
+
+@pytest.mark.parametrize(("depth", "status", "failed", "skipped"), [(1, 0, 0, 0), (2, 1, 1, 1)])
+def test_run_prints_each_step_sets_the_status_and_writes_junit(
+    story, tmp_path, capsys, depth, status, failed, skipped
+):
+    report = tmp_path / "report.xml"
+    file = story("depth = 1", f"depth = {depth}")
+    assert main(["run", str(file), "--junit", str(report)]) == status
+    printed = capsys.readouterr().out
+    assert (printed.count("\nok "), printed.count("\nFAILED ")) == (4 - failed - skipped, failed)
+    root = ElementTree.parse(report)
+    found = [len(root.findall(f".//{tag}")) for tag in ("testcase", "failure", "skipped")]
+    assert found == [4, failed, skipped]

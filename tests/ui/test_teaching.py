@@ -1,0 +1,123 @@
+import pytest
+from PySide6.QtWidgets import QListWidget, QPlainTextEdit
+
+from workbench.scenarios.examples import example_files, find_scenario
+from workbench.scenarios.file import read_scenario
+from workbench.testing import run_scenario
+
+
+def present(window, name):
+    window.hands.menu("show_gallery")
+    window.hands.click(f"gallery_present_{name}")
+    return window.hands
+
+
+def run_saved_test(file, **fixtures):
+    names = {}
+    exec(file.read_text("utf-8"), names)
+    [test] = [value for name, value in names.items() if name.startswith("test_")]
+    test(**fixtures)
+
+
+@pytest.fixture
+def recorded(example, feed):
+    """The steps dialog, after a misrouted feed was caught, and then let through."""
+    example.hands.menu("record")
+    example.put_files("DC.IN", [feed])
+    example.run_until_idle()
+    example.canvas.select("DC.OUT")
+    example.settings.verify_watermark(["SHM"])
+    example.settings.apply()
+    example.canvas.open_errors("DC.OUT")
+    example.inspector.select(0)
+    example.inspector.requeue()
+    example.run_until_idle()
+    example.hands.click("recording_stop")
+    return example
+
+
+@pytest.mark.parametrize("name", example_files())
+def test_a_clicker_goes_through_a_whole_lesson(window, name):
+    hands = present(window, name)
+    for step in find_scenario(name).steps:
+        hands.press("PgDown")
+        assert hands.text("presenter_narration") == (step.say or step.title)
+        assert "Not as the scenario expects" not in hands.text("presenter_result")
+    hands.press("Esc")
+    assert not hands.is_showing("presenter")
+    assert window.canvas.names() == []
+
+
+def test_back_and_reset_show_what_was_shown_before(window):
+    hands = present(window, "watermark")
+    seen = []
+    for _ in range(4):
+        hands.press("PgDown")
+        seen.append((hands.text("presenter_narration"), hands.text("presenter_position")))
+    hands.press("PgUp")
+    assert (hands.text("presenter_narration"), hands.text("presenter_position")) == seen[2]
+    hands.press("Home")
+    assert hands.text("presenter_narration") == find_scenario("watermark").title
+
+
+def test_the_gallery_opens_an_example(window):
+    window.hands.menu("show_gallery")
+    window.hands.click("gallery_open_watermark")
+    assert "DC.OUT" in window.canvas.names()
+
+
+def test_a_recording_is_narrated_and_saved_as_a_scenario_that_checks_itself(recorded, tmp_path):
+    hands, file = recorded.hands, tmp_path / "lesson.toml"
+    hands.find("steps_narration", QPlainTextEdit).setFocus()
+    hands.type("First an admission.")
+    hands.click("steps_down")
+    hands.click("steps_save")
+    hands.choose_file(file)
+    steps = read_scenario(file).steps
+    assert [step.do for step in steps] == ["put"] * 3 + ["pump", "alter", "requeue", "pump"]
+    assert (steps[1].say, "|M1|" in steps[1].body) == ("First an admission.", True)
+    assert all(step.expect for step in steps if step.do != "alter")
+    run_scenario(file)
+    hands.click("steps_close")
+    assert recorded.queue_manager.count("DC.OUT", state="error") == 0
+
+
+def test_a_recording_is_saved_as_a_test(recorded, tmp_path, qm):
+    recorded.hands.click("steps_save_test")
+    recorded.hands.choose_file(tmp_path / "test_story.py")
+    run_saved_test(tmp_path / "test_story.py", queue_manager=qm)
+    assert qm.count("DC.OUT", state="error") == 2
+
+
+def test_an_unsaved_recording_is_not_dropped_without_asking(recorded):
+    recorded.hands.click("steps_close")
+    assert "not been saved" in recorded.answer(yes=False)
+    assert recorded.hands.find("steps_list", QListWidget).count() == 7
+
+
+def test_drawing_is_recorded(window, tmp_path):
+    window.hands.menu("record")
+    window.canvas.add("queue", "A")
+    window.canvas.add("queue", "B")
+    window.canvas.link("A", "B")
+    window.hands.click("recording_stop")
+    window.hands.click("steps_save")
+    window.hands.choose_file(tmp_path / "drawn.toml")
+    last = read_scenario(tmp_path / "drawn.toml").steps[-1]
+    assert (last.do, last.source, last.target) == ("link", "A", "B")
+    run_scenario(tmp_path / "drawn.toml")
+
+
+def test_the_flow_is_saved_as_a_scenario(example, tmp_path):
+    example.hands.menu("save_scenario")
+    example.hands.choose_file(tmp_path / "flow.toml")
+    assert read_scenario(tmp_path / "flow.toml").definitions == example.widget.session.definitions
+
+
+def test_the_tester_saves_what_it_showed_as_a_test(window, tmp_path, qm):
+    window.tester.open()
+    window.tester.finish()
+    window.hands.click("tester_save_test_button")
+    window.hands.choose_file(tmp_path / "test_exchange.py")
+    assert "outcome ==" in (tmp_path / "test_exchange.py").read_text("utf-8")
+    run_saved_test(tmp_path / "test_exchange.py", queue_manager=qm)

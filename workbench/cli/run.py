@@ -1,0 +1,42 @@
+"""The `run` command."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from workbench.cli.output import complain, say
+from workbench.model.errors import WorkbenchError
+from workbench.scenarios.examples import find_scenario
+from workbench.scenarios.junit import Report
+from workbench.scenarios.runner import Performance
+
+SUMMARY = "run scenarios' steps in a scratch workspace"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("scenarios", nargs="+", metavar="EXAMPLE_OR_TOML")
+    parser.add_argument(
+        "--junit", type=Path, metavar="FILE", help="also write the results as JUnit XML"
+    )
+    parser.add_argument("--allow-code", action="store_true", help="let their custom code run")
+
+
+def run(given: Namespace) -> int:
+    report = Report()
+    for name in given.scenarios:
+        try:
+            scenario = find_scenario(name)
+            if not scenario.steps:
+                raise WorkbenchError(f"{name} has no steps to run.")
+        except WorkbenchError as error:
+            complain(str(error))
+            report.add_unreadable(name, str(error))
+            continue
+        say(scenario.title)
+        with Performance(scenario, allow_code=given.allow_code) as performance:
+            for result in performance.until_a_failure():
+                say(str(result), at_once=True)
+        report.add(scenario, performance.results)
+    say(report.summary)
+    if given.junit:
+        report.write(given.junit)
+    return 0 if report.is_clean else 1

@@ -1,0 +1,74 @@
+"""A scenario file as TOML: its format version, its definitions, and the lines of its mistakes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from workbench.formats.scripts import read_script
+from workbench.model.definitions import Definitions
+from workbench.model.errors import DefinitionError, Problem, WorkbenchError
+from workbench.scenarios.locate import line_of
+
+FORMAT_VERSION = 1
+# A TOML table is named for one thing, and the definitions hold many.
+PARTS = {
+    "manager": "manager",
+    "access": "access",
+    "system": "systems",
+    "device": "devices",
+    "link": "links",
+}
+_TABLES = {part: table for table, part in PARTS.items()}
+
+
+class ScenarioError(WorkbenchError):
+    """A scenario file cannot be read. The text gives the line of each mistake."""
+
+
+def parse(path: Path, text: str) -> tomlkit.TOMLDocument:
+    try:
+        document = tomlkit.parse(text)
+    except (TOMLKitError, RecursionError) as error:
+        raise ScenarioError(f"{path} is not valid TOML: {error}") from None
+    version = document.get("format")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise ScenarioError(
+            f"{path} was written by a newer Queue Workbench (format {version}; this one reads up "
+            f"to {FORMAT_VERSION}). Upgrade to open it."
+        )
+    return document
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[dict[str, Any]]:
+    """Gives the file's values. A DefinitionError inside comes out with its lines."""
+    text = read_script(path)
+    try:
+        yield parse(path, text).unwrap()
+    except DefinitionError as error:
+        lines = ((line_of(text, each.path), each) for each in error.problems)
+        said = (
+            f"{path}, line {line}: {problem}" if line else f"{path}: {problem}"
+            for line, problem in lines
+        )
+        raise ScenarioError("\n".join(said)) from None
+
+
+def definitions_in(values: dict[str, Any]) -> Definitions:
+    try:
+        return Definitions.of({PARTS[key]: values[key] for key in values if key in PARTS})
+    except DefinitionError as error:
+        problems = [
+            Problem((_TABLES[str(each.path[0])], *each.path[1:]), each.text)
+            for each in error.problems
+        ]
+        raise DefinitionError(str(error), problems) from None
+
+
+def read_definitions(path: Path) -> Definitions:
+    with reading(path) as values:
+        return definitions_in(values)

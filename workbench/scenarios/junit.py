@@ -1,0 +1,67 @@
+"""The results of running scenarios, as a sentence and as JUnit XML: a suite each, a case a step."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from pathlib import Path
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+
+from workbench.model.errors import WorkbenchError
+from workbench.model.wording import printable
+from workbench.scenarios.runner import StepResult
+from workbench.scenarios.scenario import Scenario
+
+_TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+class Report:
+    def __init__(self) -> None:
+        self._root = Element("testsuites")
+
+    def add(self, scenario: Scenario, results: Sequence[StepResult]) -> None:
+        suite = SubElement(self._root, "testsuite", name=printable(scenario.name))
+        for number, (step, result) in enumerate(zip_longest(scenario.steps, results), start=1):
+            case = SubElement(
+                suite,
+                "testcase",
+                classname=printable(scenario.name),
+                name=printable(f"{number}. {step.title}"),
+            )
+            if result is None:
+                SubElement(case, "skipped", message="An earlier step failed.")
+            elif result.faults:
+                SubElement(case, "failure", message=printable(" ".join(result.faults)))
+
+    def add_unreadable(self, name: str, why: str) -> None:
+        suite = SubElement(self._root, "testsuite", name=printable(name))
+        SubElement(
+            SubElement(suite, "testcase", classname=printable(name), name="reading"),
+            "error",
+            message=printable(why),
+        )
+
+    @property
+    def is_clean(self) -> bool:
+        totals = _totals(self._root)
+        return not (totals["failures"] or totals["errors"])
+
+    @property
+    def summary(self) -> str:
+        totals = _totals(self._root)
+        failed = totals["failures"] + totals["errors"]
+        return (
+            f"{totals['tests'] - failed - totals['skipped']} passed, {failed} failed, "
+            f"{totals['skipped']} skipped"
+        )
+
+    def write(self, path: Path) -> None:
+        for element in (self._root, *self._root):
+            element.attrib |= {name: str(total) for name, total in _totals(element).items()}
+        indent(self._root)
+        try:
+            ElementTree(self._root).write(path, encoding="utf-8", xml_declaration=True)
+        except OSError as error:
+            raise WorkbenchError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _totals(element: Element) -> dict[str, int]:
+    return {name: len(list(element.iter(tag))) for name, tag in _TOTALS.items()}

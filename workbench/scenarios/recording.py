@@ -1,0 +1,120 @@
+"""Makes steps from changes of definition, and gives steps the expectations of what they do."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from workbench.manager import QueueManager
+from workbench.model.definitions import Definitions
+from workbench.model.devices import Queue
+from workbench.model.dispatch import altering_manager
+from workbench.model.filters import MessageFilter
+from workbench.model.message import State
+from workbench.model.validated import Validated
+from workbench.scenarios.runner import Performance
+from workbench.scenarios.scenario import Scenario
+from workbench.scenarios.steps.base import Expectation, Step
+from workbench.scenarios.steps.calls import Put, written_body
+from workbench.scenarios.steps.changes import LAYOUT, Add, Alter, ChangeLink, Remove, Secure
+from workbench.scenarios.steps.traffic import Requeue
+from workbench.workspace import Workspace
+
+_MOST_FACILITIES_LISTED = 5
+
+
+def recorded_put(queue: str, body: bytes, user: str | None, **header: Any) -> Put:
+    """Each user has a connection of their own."""
+    return Put.of(
+        {"queue": queue, "by": user or "app", "user": user, **written_body(body), **header}
+    )
+
+
+def recorded_requeues(workspace: Workspace, wanted: MessageFilter) -> Iterator[Requeue]:
+    """Asked before the requeue is made. Where it is of only some, they go by their places."""
+    chosen = {key for batch in workspace.reader.search(wanted) for key in batch}
+    for queue in workspace.definitions.all(Queue):
+        [errors] = workspace.reader.search(MessageFilter(queue.name, State.ERROR))
+        if places := tuple(place for place, key in enumerate(errors, start=1) if key in chosen):
+            yield Requeue(queue=queue.name, only=None if len(places) == len(errors) else places)
+
+
+def steps_between(
+    before: Definitions, after: Definitions, renames: Mapping[str, str]
+) -> Iterator[Step]:
+    """Moving things about on the canvas makes no step."""
+    if changes := _changes(before.manager, after.manager):
+        yield _altering(None, changes)
+        before, followed = altering_manager(before, changes)
+        renames = {old: new for old, new in renames.items() if old not in followed}
+    yield from (Alter(device=old, set={"name": new}) for old, new in renames.items())
+    before = before.renaming(renames)
+    old_links, new_links = ({link.ends: link for link in each.links} for each in (before, after))
+    gone = [ends for ends in old_links if ends not in new_links]
+    yield from (ChangeLink(do="unlink", source=source, target=target) for source, target in gone)
+    yield from (Remove(device=name) for name in before.by_name if name not in after.by_name)
+    added = [
+        each.keeping_links_to([]).but(system=None)
+        for each in after.devices
+        if each.name not in before.by_name
+    ]
+    yield from (Add.of({"device": device}) for device in added)
+    for (source, target), link in new_links.items():
+        if (source, target) not in old_links:
+            yield ChangeLink(do="link", source=source, target=target)
+        if link.cut != getattr(old_links.get(link.ends), "cut", False):
+            yield ChangeLink(do="cut" if link.cut else "restore", source=source, target=target)
+    before = before.unlinking(*gone).adding(*added)
+    for device in after.devices:
+        if changes := _changes(before.device(device.name), device):
+            yield _altering(device.name, changes)
+    if before.access != after.access:
+        yield Secure(access=after.access)
+
+
+def _changes(old: Validated, new: Validated) -> dict[str, Any]:
+    was, now = (each.model_dump(mode="json", exclude=set(LAYOUT)) for each in (old, new))
+    brief = new.written()
+    return {name: brief.get(name, value) for name, value in now.items() if was.get(name) != value}
+
+
+def _altering(device: str | None, changes: Mapping[str, Any]) -> Alter:
+    cleared = tuple(name for name, value in changes.items() if value is None)
+    return Alter(
+        device=device,
+        set={name: value for name, value in changes.items() if name not in cleared},
+        clear=cleared,
+    )
+
+
+def with_observations(scenario: Scenario) -> Scenario:
+    """Performs the steps, and has each expect whatever it changed, and any refusal that it met."""
+    steps = []
+    seen: dict[tuple[str, State], Expectation] = {}
+    with Performance(scenario) as performance:
+        while not performance.is_over:
+            result = performance.advance()
+            queues = performance.play.workspace.definitions.all(Queue)
+            now = {
+                (each.name, state): _observed(performance.play.qm, each.name, state)
+                for each in queues
+                for state in State
+            }
+            changed = [
+                each for key, each in now.items() if each != seen.get(key, _observed_empty(*key))
+            ]
+            steps.append(result.step.but(expect=changed, reason=result.reason))
+            seen = now
+    return replace(scenario, steps=tuple(steps))
+
+
+def _observed(qm: QueueManager, queue: str, state: State) -> Expectation:
+    """What is waiting or in error is listed by facility. Of what has passed, the count will do."""
+    count = qm.count(queue, state=state)
+    if state in (State.QUEUED, State.ERROR) and 0 < count <= _MOST_FACILITIES_LISTED:
+        facilities = [each.sending_facility for each in qm.messages(queue, state=state)]
+        return Expectation(queue=queue, state=state, facilities=facilities)
+    return Expectation(queue=queue, state=state, count=count)
+
+
+def _observed_empty(queue: str, state: State) -> Expectation:
+    return Expectation(queue=queue, state=state, count=0)

@@ -1,0 +1,108 @@
+"""Performs a scenario's steps in a scratch workspace. The window, `run` and pytest all use this."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from workbench.engine.ids import counting_ids
+from workbench.manager import QueueManager
+from workbench.model.clock import ManualClock
+from workbench.model.errors import WorkbenchError
+from workbench.model.reasons import MQError, reason_label
+from workbench.scenarios.exchange.steps import Run
+from workbench.scenarios.scenario import Scenario
+from workbench.scenarios.steps.base import Play, Step
+from workbench.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """`faults` are the ways in which it was not as the scenario expects."""
+
+    number: int
+    step: Step
+    happened: str
+    faults: tuple[str, ...]
+    reason: int = 0
+    exchange: Run | None = None
+
+    def __str__(self) -> str:
+        line = (
+            f"{'FAILED' if self.faults else 'ok':6} {self.number:2}. {self.step.title}. "
+            f"{self.happened}"
+        )
+        return "\n".join([line.rstrip(), *(f"{'':11}{fault}" for fault in self.faults)])
+
+
+class Performance:
+    def __init__(self, scenario: Scenario, *, allow_code: bool = False) -> None:
+        self.scenario = scenario
+        self.results: list[StepResult] = []
+        self._folder = tempfile.TemporaryDirectory(prefix="queue-workbench-")
+        clock, path = ManualClock(), Path(self._folder.name) / "scenario.qwb"
+        workspace = Workspace.create(
+            path, scenario.definitions, clock=clock, ids=counting_ids(b"SCENARIO")
+        )
+        self.play = Play(
+            QueueManager(workspace), clock, allows_code=allow_code or scenario.is_bundled
+        )
+        if self.play.allows_code:
+            workspace.approvals.approve_all(scenario.definitions, remember=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.play.qm.close()
+        self._folder.cleanup()
+
+    @property
+    def is_over(self) -> bool:
+        return len(self.results) == len(self.scenario.steps)
+
+    def advance(self) -> StepResult:
+        step, play = self.scenario.steps[len(self.results)], self.play
+        play.faults, play.exchange, reason = [], None, 0
+        try:
+            happened = step.perform(play)
+        except MQError as error:
+            happened, reason = str(error), error.reason.value
+        except WorkbenchError as error:
+            happened = ""
+            play.faults.append(str(error))
+        if reason != step.reason:
+            play.faults.append(
+                f"The reason should be {reason_label(step.reason)}, but is {reason_label(reason)}."
+            )
+        self._check(step)
+        self.results.append(
+            StepResult(
+                len(self.results) + 1, step, happened, tuple(play.faults), reason, play.exchange
+            )
+        )
+        return self.results[-1]
+
+    def until_a_failure(self) -> Iterator[StepResult]:
+        """The steps after a failed one would only fail in its wake."""
+        while not self.is_over and not (self.results and self.results[-1].faults):
+            yield self.advance()
+
+    def _check(self, step: Step) -> None:
+        play = self.play
+        for expectation in step.expect:
+            try:
+                expectation.check(play)
+            except MQError as error:
+                play.faults.append(error.cause)
+        if step.findings is not None:
+            play.compare(
+                "The route check's number of findings", step.findings, len(play.qm.check_routes())
+            )
+        if play.faults:
+            holdups = play.workspace.pump.holdups.items()
+            play.faults += [f"{name} waits. {holdup.reason}" for name, holdup in holdups]

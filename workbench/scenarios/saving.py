@@ -1,0 +1,124 @@
+"""Writes scenario files. Saving over one changes only what differs, and keeps comments."""
+
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.items import AoT
+
+from workbench.formats.scripts import read_script
+from workbench.model.validated import NO_VALUE, Validated
+from workbench.scenarios.document import FORMAT_VERSION, parse
+from workbench.scenarios.file import read_scenario
+from workbench.scenarios.scenario import Scenario
+
+_LONGEST_ARRAY = 80
+_KEY_ORDER = {"say": -2, "do": -1, "kind": -1, "expect": 1}
+# What makes a table the same one as before, wherever it now stands. Any other goes by its place.
+_IDENTITIES: dict[str, Callable[[Any], object]] = {
+    "system": lambda each: each.name,
+    "device": lambda each: each.name,
+    "link": lambda each: each.ends,
+}
+
+
+def scenario_text(scenario: Scenario, over: Path | None = None) -> str:
+    """`over` is the file that it will replace. One that cannot be read is refused, not lost."""
+    earlier = read_scenario(over) if over and over.exists() and over.stat().st_size else None
+    document = parse(over, read_script(over)) if over and earlier else tomlkit.document()
+    old, new = _parts(earlier) if earlier else {}, _parts(scenario)
+    _update(document, _heading(earlier) if earlier else {}, _heading(scenario))
+    for name, part in new.items():
+        if part == old.get(name):
+            continue
+        if isinstance(part, Validated):
+            if part.written() or name in document:
+                table = document.setdefault(name, tomlkit.table())
+                _update(table, old[name].written() if old else {}, part.written())
+        elif part or name in document:
+            _update_tables(document, name, old.get(name, ()), part)
+    text = tomlkit.dumps(document)
+    return text.replace("\n", "\r\n") if over and earlier and b"\r\n" in over.read_bytes() else text
+
+
+def _heading(scenario: Scenario) -> dict[str, Any]:
+    described = {"description": scenario.description} if scenario.description else {}
+    return {"format": FORMAT_VERSION, "title": scenario.title} | described
+
+
+def _parts(scenario: Scenario) -> dict[str, Any]:
+    definitions = scenario.definitions
+    return {
+        "manager": definitions.manager,
+        "access": definitions.access,
+        "system": definitions.systems,
+        "device": definitions.devices,
+        "link": definitions.links,
+        "message": scenario.samples,
+        "step": scenario.steps,
+    }
+
+
+def _update_tables(
+    document: tomlkit.TOMLDocument, name: str, old: Sequence[Validated], new: Sequence[Validated]
+) -> None:
+    def keyed(values: Sequence[Validated]) -> dict[object, int]:
+        return {
+            _IDENTITIES[name](each) if name in _IDENTITIES else place: place
+            for place, each in enumerate(values)
+        }
+
+    if name not in document:
+        document.add(tomlkit.nl()).add(name, tomlkit.aot())
+    tables: Any = document[name]
+    old_places, new_places = keyed(old), keyed(new)
+    for key, place in reversed(old_places.items()):
+        if key in new_places:
+            _update(tables[place], _written(old[place]), _written(new[new_places[key]]))
+        else:
+            del tables[place]
+    for key, place in new_places.items():
+        if key not in old_places:
+            table = tomlkit.table() if isinstance(tables, AoT) else tomlkit.inline_table()
+            _update(table, {}, _written(new[place]))
+            tables.append(table)
+
+
+def _written(value: Validated) -> dict[str, Any]:
+    """A step reads best with its narration first, and what it expects last."""
+    return dict(sorted(value.written().items(), key=lambda item: _KEY_ORDER.get(item[0], 0)))
+
+
+def _update(
+    table: MutableMapping[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]
+) -> None:
+    for key in old.keys() - new.keys():
+        table.pop(key, None)
+    for key, value in new.items():
+        if key not in old or old[key] != value:
+            table[key] = _item(value)
+
+
+def _item(value: Any, *, is_inline: bool = False) -> Any:
+    if value is None:
+        return NO_VALUE
+    if isinstance(value, Mapping):
+        table = tomlkit.inline_table()
+        table.update({key: _item(each, is_inline=True) for key, each in value.items()})
+        return table
+    if isinstance(value, list):
+        array = tomlkit.array()
+        array.extend(_item(each, is_inline=True) for each in value)
+        return array.multiline(not is_inline and len(array.as_string()) > _LONGEST_ARRAY)
+    is_block = (
+        isinstance(value, str)
+        and "\n" in value
+        and "'''" not in value
+        and value.replace("\n", "").replace("\t", "").isprintable()
+    )
+    return (
+        tomlkit.value(f"'''\n{value}'''")
+        if is_block and not is_inline and not value.endswith("'")
+        else value
+    )

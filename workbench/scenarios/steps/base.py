@@ -1,0 +1,141 @@
+"""What every step has: its narration, and what should hold afterwards."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+from pydantic import model_validator
+
+from workbench.engine.connection import Connection
+from workbench.manager import QueueManager, workspace_of
+from workbench.model.clock import ManualClock
+from workbench.model.errors import DefinitionError
+from workbench.model.message import Message, State
+from workbench.model.validated import Validated
+from workbench.scenarios.exchange.steps import Run
+from workbench.scenarios.steps.source import call, literal
+from workbench.workspace import Workspace
+
+
+@dataclass
+class Play:
+    """What the steps act on. `faults` gathers how the present one is not as expected."""
+
+    qm: QueueManager
+    clock: ManualClock
+    connections: dict[str, Connection] = field(default_factory=dict)
+    labelled: dict[str, Message] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+    exchange: Run | None = None
+    allows_code: bool = False
+
+    @property
+    def workspace(self) -> Workspace:
+        return workspace_of(self.qm)
+
+    def require_approved(self, code: object) -> None:
+        """The Python interface trusts its caller's code. A step's comes from a file."""
+        if isinstance(code, str) and not (
+            self.allows_code or self.workspace.approvals.allows(code)
+        ):
+            raise DefinitionError(
+                "This step's code has not been approved. Read it, then pass --allow-code."
+            )
+
+    def compare(self, what: str, expected: object, seen: object) -> None:
+        if expected is not None and seen != expected:
+            self.faults.append(f"{what} should be {literal(expected)}, but is {literal(seen)}.")
+
+
+class Expectation(Validated):
+    """About one queue. All but `depth` are about its committed messages in `state`."""
+
+    queue: str
+    depth: int | None = None
+    state: State = State.QUEUED
+    count: int | None = None
+    facilities: list[str] | None = None
+    backout_counts: list[int] | None = None
+
+    @model_validator(mode="after")
+    def _check_it_expects_something(self) -> Self:
+        if (self.depth, self.count, self.facilities, self.backout_counts) == (None,) * 4:
+            raise DefinitionError(
+                "An expectation needs depth, count, facilities or backout_counts."
+            )
+        return self
+
+    @property
+    def _of_each(self) -> dict[str, list[Any]]:
+        wanted: dict[str, list[Any] | None] = {
+            "sending_facility": self.facilities,
+            "backout_count": self.backout_counts,
+        }
+        return {name: values for name, values in wanted.items() if values is not None}
+
+    def check(self, play: Play) -> None:
+        qm, which = play.qm, f"{self.queue}'s {self.state} messages"
+        play.compare(f"The depth of {self.queue}", self.depth, qm.depth(self.queue))
+        play.compare(f"The count of {which}", self.count, qm.count(self.queue, state=self.state))
+        for name, values in self._of_each.items():
+            seen = [getattr(each, name) for each in qm.messages(self.queue, state=self.state)]
+            play.compare(f"The {name.replace('_', ' ')} of {which}", values, seen)
+
+    def python(self) -> Iterator[str]:
+        state = {} if self.state is State.QUEUED else {"state": self.state}
+        if self.depth is not None:
+            yield f"assert {call('qm.depth', self.queue)} == {self.depth}"
+        if self.count is not None:
+            yield f"assert {call('qm.count', self.queue, **state)} == {self.count}"
+        for name, values in self._of_each.items():
+            yield f"found = {call('qm.messages', self.queue, **state)}"
+            yield f"assert [each.{name} for each in found] == {literal(values)}"
+
+
+class Step(Validated):
+    """`reason` is the code with which it should be refused. `focus` is the device to look at."""
+
+    say: str = ""
+    do: str
+    focus: str | None = None
+    reason: int = 0
+    expect: tuple[Expectation, ...] = ()
+    findings: int | None = None
+
+    @property
+    def title(self) -> str:
+        """What it does, in a few words."""
+        raise NotImplementedError
+
+    @property
+    def subject(self) -> str | None:
+        """The device that it concerns."""
+        return (
+            self.focus
+            or getattr(self, "queue", None)
+            or next((each.queue for each in self.expect), None)
+        )
+
+    def perform(self, play: Play) -> str:
+        """Returns what happened, if there is more to say than its title."""
+        raise NotImplementedError
+
+    def python(self) -> list[str]:
+        """Statements that do the same through the Python interface."""
+        raise NotImplementedError
+
+
+class Look(Step):
+    """Only narrates and checks."""
+
+    do: Literal["look"] = "look"
+
+    @property
+    def title(self) -> str:
+        return f"Look at {self.subject}" if self.subject else "Look"
+
+    def perform(self, play: Play) -> str:
+        return ""
+
+    def python(self) -> list[str]:
+        return []

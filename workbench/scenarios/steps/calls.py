@@ -1,0 +1,247 @@
+"""The steps that a program makes on a connection. `by` names the connection."""
+
+import base64
+from contextlib import suppress
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, model_validator
+
+from workbench.engine.connection import Connection
+from workbench.formats.encoding import UTF_8, text_codec
+from workbench.formats.registry import as_sent, describe
+from workbench.formats.typed import from_editor, to_editor
+from workbench.model.errors import DefinitionError
+from workbench.model.message import Message, MessageType, short_id
+from workbench.model.names import Label
+from workbench.model.validated import Validated
+from workbench.model.wording import suggestion
+from workbench.scenarios.steps.base import Play, Step
+from workbench.scenarios.steps.source import Name, call, literal, variable
+
+_LINE_ENDS = {"cr": "\r", "lf": "\n", "crlf": "\r\n"}
+_PUT_OPTIONS = {
+    "sending_facility",
+    "reply_to",
+    "message_type",
+    "correlation_id",
+    "priority",
+    "persistent",
+    "expiry",
+}
+
+
+def _check_encoding(name: str) -> str:
+    if not text_codec(name):
+        raise DefinitionError(f"{name} is not a known encoding.")
+    return name
+
+
+class Sample(Validated):
+    """A message to put. By default HL7's lines end in CR, and any other's as they are written."""
+
+    queue: str
+    body: str = ""
+    line_ends: Literal["cr", "lf", "crlf"] | None = None
+    encoding: Annotated[str, AfterValidator(_check_encoding)] = UTF_8
+    base64: bool = False
+    user: Label | None = None
+    sending_facility: str | None = None
+    reply_to: str | None = None
+    message_type: MessageType | None = None
+    correlation_id: str | None = None
+    priority: int | None = None
+    persistent: bool | None = None
+    expiry: float | None = None
+
+    @model_validator(mode="after")
+    def _check_the_body(self) -> Self:
+        try:
+            self.as_sent  # noqa: B018
+        except ValueError as error:
+            raise DefinitionError(f"The body cannot be turned into bytes: {error}.") from None
+        return self
+
+    @property
+    def as_sent(self) -> str | bytes:
+        if self.base64:
+            return base64.b64decode(self.body)
+        text = (
+            from_editor(self.body, _LINE_ENDS[self.line_ends])
+            if self.line_ends
+            else as_sent(self.body)
+        )
+        return text if self.encoding == UTF_8 else text.encode(self.encoding)
+
+    def options(self) -> dict[str, Any]:
+        given = self.model_dump(mode="json", include=_PUT_OPTIONS, exclude_none=True)
+        return given | (
+            {"message_type": "request"} if self.reply_to and not self.message_type else {}
+        )
+
+
+def written_body(body: bytes) -> dict[str, Any]:
+    """The most readable settings of a sample that give exactly these bytes."""
+    encoding = describe(body).encoding
+    text, line_end = to_editor(body.decode(encoding, errors="replace"))
+    plain = {"body": text, "encoding": encoding}
+    for settings in (
+        plain,
+        plain | {"line_ends": next(name for name, end in _LINE_ENDS.items() if end == line_end)},
+    ):
+        with suppress(DefinitionError):
+            sent = Sample.of({"queue": "", **settings}).as_sent
+            if body == (sent.encode() if isinstance(sent, str) else sent):
+                return settings
+    return {"body": base64.encodebytes(body).decode(), "base64": True}
+
+
+class OnConnection(Step):
+    """The first step that names a connection opens it, as its `user`."""
+
+    by: Label = "app"
+    user: Label | None = None
+
+    @property
+    def connection_name(self) -> str:
+        return "app" if self.by == "app" else variable(self.by, "_app")
+
+    def connection(self, play: Play) -> Connection:
+        if self.by not in play.connections:
+            play.connections[self.by] = play.qm.connect(self.user)
+        return play.connections[self.by]
+
+
+class _Transfer(OnConnection):
+    """`label` names its message. `answers` gives a labelled message's id as the correlation id."""
+
+    queue: str
+    syncpoint: bool = False
+    label: Label | None = None
+    answers: Label | None = None
+
+    def _options(self, correlation_id: object) -> dict[str, Any]:
+        return ({"syncpoint": True} if self.syncpoint else {}) | (
+            {"correlation_id": correlation_id} if self.answers else {}
+        )
+
+    def _real_options(self, play: Play) -> dict[str, Any]:
+        if self.answers and self.answers not in play.labelled:
+            raise DefinitionError(
+                f"No message is labelled {self.answers}.{suggestion(self.answers, play.labelled)}"
+            )
+        return self._options(play.labelled[self.answers].message_id if self.answers else None)
+
+    @property
+    def _written_options(self) -> dict[str, Any]:
+        return self._options(Name(f"{variable(self.answers or '', '_message')}.message_id"))
+
+    def _remember(self, play: Play, message: Message) -> None:
+        if self.label:
+            play.labelled[self.label] = message
+
+
+class Put(Sample, _Transfer):
+    do: Literal["put"] = "put"
+
+    @property
+    def title(self) -> str:
+        return f"{self.by} puts on {self.queue}" + (", under syncpoint" if self.syncpoint else "")
+
+    def perform(self, play: Play) -> str:
+        message = self.connection(play).put(
+            self.queue, self.as_sent, **self.options() | self._real_options(play)
+        )
+        self._remember(play, message)
+        return f"It is on {message.queue}" + (
+            f", from {message.sending_facility}." if message.sending_facility else "."
+        )
+
+    def python(self) -> list[str]:
+        target = f"{variable(self.label, '_message')} = " if self.label else ""
+        return [
+            call(
+                f"{target}{self.connection_name}.put",
+                self.queue,
+                self.as_sent,
+                **self.options() | self._written_options,
+            )
+        ]
+
+
+class Got(Validated):
+    """What the message that is got should be like."""
+
+    text: str | None = None
+    sending_facility: str | None = None
+    control_id: str | None = None
+    backout_count: int | None = None
+
+
+class Get(_Transfer):
+    do: Literal["get"] = "get"
+    correlation_id: str | None = None
+    got: Got = Got()
+
+    @property
+    def title(self) -> str:
+        return f"{self.by} gets from {self.queue}" + (", under syncpoint" if self.syncpoint else "")
+
+    @property
+    def _by_text(self) -> dict[str, Any]:
+        return {"correlation_id": self.correlation_id} if self.correlation_id else {}
+
+    def perform(self, play: Play) -> str:
+        message = self.connection(play).get(self.queue, **self._by_text | self._real_options(play))
+        self._remember(play, message)
+        for name, expected in self.got:
+            play.compare(f"Its {name.replace('_', ' ')}", expected, getattr(message, name))
+        what = (
+            message.control_id
+            or message.text.partition("\n")[0][:60]
+            or short_id(message.message_id)
+        )
+        return f"It gets “{what}”, with a backout count of {message.backout_count}."
+
+    def python(self) -> list[str]:
+        name = variable(self.label, "_message") if self.label else "got"
+        target = "" if self.reason else f"{name} = "
+        get = call(
+            f"{target}{self.connection_name}.get",
+            self.queue,
+            **self._by_text | self._written_options,
+        )
+        return [
+            get,
+            *(
+                f"assert {name}.{field} == {literal(value)}"
+                for field, value in self.got
+                if value is not None
+            ),
+        ]
+
+
+class EndUnit(OnConnection):
+    do: Literal["commit", "backout", "disconnect", "crash"]
+
+    @property
+    def title(self) -> str:
+        verbs = {
+            "commit": "commits",
+            "backout": "backs out",
+            "disconnect": "disconnects",
+            "crash": "crashes",
+        }
+        return f"{self.by} {verbs[self.do]}"
+
+    @property
+    def ends_the_connection(self) -> bool:
+        return self.do in ("disconnect", "crash")
+
+    def perform(self, play: Play) -> str:
+        getattr(self.connection(play), self.do)()
+        if self.ends_the_connection:
+            del play.connections[self.by]
+        return ""
+
+    def python(self) -> list[str]:
+        return [f"{self.connection_name}.{self.do}()"]

@@ -1,0 +1,71 @@
+"""The step that runs a request/reply exchange, on a scratch copy of the queues as they stand."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator
+
+from workbench.model.errors import DefinitionError
+from workbench.model.wording import suggestion
+from workbench.scenarios.exchange.lessons import LESSONS
+from workbench.scenarios.exchange.runner import run_exchange
+from workbench.scenarios.exchange.settings import Exchange, Fault
+from workbench.scenarios.exchange.steps import Outcome, Run
+from workbench.scenarios.steps.base import Play, Step
+from workbench.scenarios.steps.source import Name, call, literal
+
+
+def _check_lesson(name: str) -> str:
+    if name not in LESSONS:
+        raise DefinitionError(f"No lesson is named {name}.{suggestion(name, LESSONS)}")
+    return name
+
+
+class RunExchange(Step):
+    """Its `settings` and `faults` replace the lesson's. `attempts` counts the server's tries."""
+
+    do: Literal["exchange"] = "exchange"
+    lesson: Annotated[str, AfterValidator(_check_lesson)] | None = None
+    settings: Exchange | None = None
+    faults: tuple[Fault, ...] | None = None
+    outcome: Outcome | None = None
+    attempts: int | None = None
+
+    @classmethod
+    def asserting(cls, run: Run) -> "RunExchange":
+        return cls(
+            settings=run.exchange,
+            faults=run.faults or None,
+            outcome=run.outcome,
+            attempts=run.attempts,
+        )
+
+    @property
+    def title(self) -> str:
+        return (
+            f"Run the exchange “{LESSONS[self.lesson].title}”" if self.lesson else "Run an exchange"
+        )
+
+    @property
+    def _given(self) -> tuple[Exchange, tuple[Fault, ...]]:
+        lesson = LESSONS.get(self.lesson or "")
+        faults = lesson.faults if lesson and self.faults is None else self.faults
+        return self.settings or (lesson.exchange if lesson else Exchange()), faults or ()
+
+    def perform(self, play: Play) -> str:
+        play.exchange = run = run_exchange(play.workspace.definitions, *self._given)
+        play.compare("The outcome", self.outcome, run.outcome)
+        play.compare("The number of attempts", self.attempts, run.attempts)
+        return f"Outcome: {run.outcome}. {run.why}"
+
+    def python(self) -> list[str]:
+        exchange, faults = self._given
+        options: dict[str, Any] = exchange.written() | (
+            {"faults": [each.written() for each in faults]} if faults else {}
+        )
+        checks = {"outcome": self.outcome, "attempts": self.attempts}
+        asserts = [
+            f"assert run.{name} == {literal(value)}"
+            for name, value in checks.items()
+            if value is not None
+        ]
+        return [call("run = run_exchange", Name("qm"), **options), *asserts]

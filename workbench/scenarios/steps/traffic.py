@@ -1,0 +1,86 @@
+"""The steps that move messages, time or the queue manager itself."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from workbench.model.wording import counted
+from workbench.scenarios.steps.base import Play, Step
+from workbench.scenarios.steps.source import call
+
+
+class Pump(Step):
+    """Until nothing more can move, or for so many `moves`."""
+
+    do: Literal["pump"] = "pump"
+    moves: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+
+    @property
+    def title(self) -> str:
+        return f"Pump {counted(self.moves, 'message')}" if self.moves else "Pump until idle"
+
+    def perform(self, play: Play) -> str:
+        moves = (
+            sum(play.qm.step() for _ in range(self.moves))
+            if self.moves
+            else play.qm.run_until_idle()
+        )
+        return f"{counted(moves, 'move')}."
+
+    def python(self) -> list[str]:
+        if self.moves is None:
+            return ["qm.run_until_idle()"]
+        return ["qm.step()" if self.moves == 1 else f"for _ in range({self.moves}):\n    qm.step()"]
+
+
+class Wait(Step):
+    do: Literal["wait"] = "wait"
+    seconds: Annotated[float, Field(ge=0, le=1e9)]
+
+    @property
+    def title(self) -> str:
+        return f"{self.seconds:g} seconds pass"
+
+    def perform(self, play: Play) -> str:
+        play.clock.advance(self.seconds)
+        return ""
+
+    def python(self) -> list[str]:
+        return [call("workbench_clock.advance", self.seconds)]
+
+
+class Requeue(Step):
+    do: Literal["requeue"] = "requeue"
+    queue: str
+    facility: str | None = None
+    only: tuple[int, ...] | None = None
+
+    @property
+    def title(self) -> str:
+        return f"Requeue on {self.queue}"
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        return self.model_dump(include={"facility", "only"}, exclude_none=True)
+
+    def perform(self, play: Play) -> str:
+        return f"{counted(play.qm.requeue(self.queue, **self._options), 'message')} requeued."
+
+    def python(self) -> list[str]:
+        return [call("qm.requeue", self.queue, **self._options)]
+
+
+class Restart(Step):
+    do: Literal["restart"] = "restart"
+
+    @property
+    def title(self) -> str:
+        return "The queue manager crashes and restarts"
+
+    def perform(self, play: Play) -> str:
+        play.connections.clear()
+        play.qm.crash_and_restart()
+        return ""
+
+    def python(self) -> list[str]:
+        return ["qm.crash_and_restart()"]

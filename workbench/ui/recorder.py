@@ -1,0 +1,115 @@
+"""Turns what the user does into steps.
+
+It records on a scratch copy of the definitions, with a clock that stands still, so that the steps
+give the same results whenever they are performed.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from PySide6.QtWidgets import QFrame
+
+from workbench.model.wording import counted
+from workbench.scenarios.recording import steps_between
+from workbench.scenarios.runner import Performance
+from workbench.scenarios.scenario import Scenario
+from workbench.scenarios.steps.base import Step
+from workbench.scenarios.steps.traffic import Pump, Wait
+from workbench.ui.documents import Documents
+from workbench.ui.session import Session
+from workbench.ui.steps_dialog import StepsDialog
+from workbench.ui.widgets.basics import button, row
+from workbench.ui.widgets.remarks import Remark
+
+_MINUTE = 60
+
+
+class Recorder(QFrame):
+    """The bar that shows while it records."""
+
+    def __init__(
+        self, session: Session, documents: Documents, present: Callable[[Scenario], object]
+    ) -> None:
+        super().__init__()
+        self._session = session
+        self._documents = documents
+        self._present = present
+        self._performance: Performance | None = None
+        self._steps: list[Step] = []
+        self._known = session.definitions
+        self._return_to = session.workspace.path
+        self._remark = Remark(session.theme, "recording", banner=True)
+        self._remark.line.addWidget(
+            button(
+                session.theme, "recording_wait", "Let a minute pass", self._pass_time, "timer-sand"
+            )
+        )
+        self._remark.line.addWidget(
+            button(session.theme, "recording_stop", "Stop", self.toggle, "stop", primary=True)
+        )
+        self.setLayout(row(self._remark, margins=4))
+        session.did.connect(self._note)
+        session.renamed.connect(self._note_changes)
+        session.opened.connect(self._finish)
+        self.hide()
+
+    def toggle(self) -> None:
+        if self._performance:
+            self._documents.take_files(None, [self._return_to])
+        else:
+            self._session.unless_edits_are_kept(self._begin)
+
+    def discard(self) -> None:
+        if self._performance:
+            self._performance.close()
+        self._performance = None
+
+    def _begin(self) -> None:
+        session = self._session
+        self._return_to, self._known, self._steps = session.workspace.path, session.definitions, []
+        performance = Performance(Scenario("recording", "", "", session.definitions))
+        session.switch_to(performance.play.workspace, is_recording=True)
+        self._performance = performance
+        self._show_progress()
+        self.show()
+
+    def _note(self, step: Step) -> None:
+        last = self._steps[-1] if self._steps else None
+        if isinstance(step, Pump) and isinstance(last, Pump) and step.moves and last.moves:
+            self._steps[-1] = Pump(moves=last.moves + step.moves)
+        else:
+            self._steps.append(step)
+        self._show_progress()
+
+    def _note_changes(self, renames: Mapping[str, str]) -> None:
+        if self._performance:
+            before, self._known = self._known, self._session.definitions
+            self._steps += steps_between(before, self._known, renames)
+            self._show_progress()
+
+    def _pass_time(self) -> None:
+        if self._performance:
+            self._performance.play.clock.advance(_MINUTE)
+            self._note(Wait(seconds=_MINUTE))
+
+    def _show_progress(self) -> None:
+        last = (
+            f" The last: {self._steps[-1].title}."
+            if self._steps
+            else " Put, run, step, requeue or change something."
+        )
+        self._remark.say(
+            f"Recording on an empty copy of the flow. {counted(len(self._steps), 'step')}.{last}",
+            "bad",
+        )
+
+    def _finish(self) -> None:
+        """Whichever way the user leaves the scratch copy, the steps are not lost."""
+        if performance := self._performance:
+            self.discard()
+            self.hide()
+            scenario = replace(
+                performance.scenario, title="A recorded story", steps=tuple(self._steps)
+            )
+            if self._steps:
+                StepsDialog(self, self._session, scenario, self._present).open()

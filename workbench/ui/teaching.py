@@ -1,0 +1,77 @@
+"""The Scenarios menu: the gallery, presenting, recording and saving."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QWidget
+
+from workbench.scenarios.file import read_scenario
+from workbench.scenarios.scenario import Scenario
+from workbench.ui.documents import Documents
+from workbench.ui.gallery import Gallery
+from workbench.ui.notices import Notice
+from workbench.ui.presenter import Presenter
+from workbench.ui.recorder import Recorder
+from workbench.ui.scenario_files import save_scenario
+from workbench.ui.session import Session
+from workbench.ui.widgets.basics import action
+from workbench.ui.widgets.dialogs import choose_files
+
+
+class Teaching(QObject):
+    def __init__(self, window: QWidget, session: Session, documents: Documents) -> None:
+        super().__init__(window)
+        self._window = window
+        self._session = session
+        self.recorder = Recorder(session, documents, self._present)
+        self.gallery = action(
+            window,
+            "show_gallery",
+            "Examples and &lessons…",
+            lambda: Gallery(window, session, documents.open_scenario, self._present).open(),
+            "Ctrl+G",
+        )
+        self.entries: list[QAction | None] = [
+            self.gallery,
+            action(window, "present_file", "&Present a scenario file…", self._choose),
+            None,
+            action(window, "record", "Start or stop &recording", self.recorder.toggle, "F9"),
+            action(window, "save_scenario", "&Save the flow as a scenario…", self._save, "Ctrl+S"),
+        ]
+
+    def close(self) -> None:
+        for presenter in self._window.findChildren(Presenter):
+            presenter.close()
+        self.recorder.discard()
+
+    def _present(self, scenario: Scenario) -> None:
+        if not scenario.steps:
+            self._session.refuse(
+                f"{scenario.title} has no steps to present. Record some, or open it."
+            )
+            return
+        # A child of the dialog that is open, if one is, which would otherwise block it.
+        presenter = Presenter(
+            QApplication.activeModalWidget() or self._window, self._session, scenario
+        )
+        presenter.show()
+        presenter.activateWindow()
+
+    def _choose(self) -> None:
+        def present(paths: list[Path]) -> None:
+            self._present(read_scenario(paths[0]))
+
+        choose_files(
+            self._window, "Present a scenario", self._session.guarded(present), "Scenarios (*.toml)"
+        )
+
+    def _save(self) -> None:
+        session = self._session
+        name = session.workspace.path.stem
+        save_scenario(
+            self._window,
+            session,
+            Scenario(name, name, "", session.definitions),
+            lambda text: session.tell(Notice(text)),
+        )
