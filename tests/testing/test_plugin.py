@@ -31,10 +31,10 @@ def test_it(workbench_window):
 """
     printed = run_pytest({"test_it.py": source})
     assert "run_button" in printed
-    assert re.search(r"DC\.OUT: depth .*\n(    .*\n)*    error .* SHM ", printed)
+    assert "DC.OUT: depth 0, 0 queued, 3 in error" in printed
     assert Path(re.search(r"\S+failed\.png", printed)[0]).read_bytes().startswith(b"\x89PNG")
     with QueueManager.open(re.search(r"\S+failed\.qwb", printed)[0]) as kept:
-        assert kept.count("DC.OUT", state="error") > 0
+        assert kept.count("DC.OUT", state="error") == 3
 
 
 def test_a_scenario_file_is_a_test(run_pytest):

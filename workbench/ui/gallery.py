@@ -55,7 +55,7 @@ class Gallery(Dialog):
             STRETCH,
         )
         words = column(
-            label(scenario.title, "heading"),
+            label(scenario.title, "heading", wrap=True),
             label(scenario.description, "muted", wrap=True),
             STRETCH,
             buttons,

@@ -34,7 +34,7 @@ from workbench.ui.widgets.remarks import PillLabel, Remark
 from workbench.ui.widgets.text_table import TextTable
 
 _SMALLEST_SCALE = 1.4
-_MESSAGES_SHOWN = 3
+_MESSAGES_SHOWN = 2
 
 
 class Presenter(QFrame):
@@ -107,9 +107,10 @@ class Presenter(QFrame):
         self._messages = TextTable(
             "presenter_messages",
             "The latest messages there",
-            ["Queue", "State", "Facility", "Remark"],
+            ["Latest on", "State", "Sending facility", "Message"],
+            headed=True,
         )
-        self._messages.setFixedHeight(theme.scaled(8 + 21 * _MESSAGES_SHOWN))
+        self._messages.setFixedHeight(theme.scaled(34 + 21 * _MESSAGES_SHOWN))
         self._messages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         buttons = [
             button_for(theme, self._leave, "close"),

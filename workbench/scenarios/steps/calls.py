@@ -14,7 +14,7 @@ from workbench.model.errors import DefinitionError
 from workbench.model.message import Message, MessageType, short_id
 from workbench.model.names import Label
 from workbench.model.validated import Validated
-from workbench.model.wording import suggestion
+from workbench.model.wording import printable, suggestion
 from workbench.scenarios.steps.base import Play, Step
 from workbench.scenarios.steps.source import Name, call, literal, variable
 
@@ -145,7 +145,10 @@ class Put(Sample, _Transfer):
 
     @property
     def title(self) -> str:
-        return f"{self.by} puts on {self.queue}" + (", under syncpoint" if self.syncpoint else "")
+        sent = self.as_sent
+        control_id = describe(sent.encode() if isinstance(sent, str) else sent).control_id
+        words = (self.by, "puts", printable(control_id), "on", self.queue)
+        return " ".join(filter(None, words)) + (", under syncpoint" if self.syncpoint else "")
 
     def perform(self, play: Play) -> str:
         message = self.connection(play).put(
