@@ -138,3 +138,42 @@ def test_no_text_crashes_any_reader_or_view_and_no_character_is_lost(text):
 def test_no_mt_message_is_lost_to_what_lies_between(messages, between):
     found, _ = read(between.encode().join(messages))
     assert [each.body for each in found] == messages
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'<?xml version="1.0"?>\n{HEADER}\n\ufeff<?xml version="1.0"?>\n{DOCUMENT}',
+        f'<!-- Monday -->\n<?xml version="1.0"?>\n{HEADER}{DOCUMENT}',
+        f'<soap:Body xsi:type="cut out">{HEADER}{DOCUMENT}</soap:Body>',
+        HEADER.replace("A bank", "A & B&nbsp;bank") + DOCUMENT,
+    ],
+)
+def test_iso_20022_that_was_joined_cut_out_or_typed_keeps_its_facts(text):
+    assert facts(describe(text.encode())) == ("mx", "BNKAZZ20XXX", "pacs.008.001.08", "HEAD")
+
+
+@pytest.mark.parametrize("written", ["A&B", "A&amp;B", "A&#38;B", "<![CDATA[A&B]]>"])
+def test_an_ampersand_in_an_iso_20022_id_is_read_once(written):
+    assert describe(DOCUMENT.replace("DOC", written).encode()).control_id == "A&B"
+
+
+@pytest.mark.parametrize(
+    ("usual", "written"),
+    [
+        (b"\r\n", b"\r\n    "),
+        (b"\r\n", b"\n\t"),
+        (b"\r\n", b"\r\r\n"),
+        (b"\r\n-}", b"-}"),
+        (b"\r\n-}", b"\r\n}"),
+    ],
+)
+def test_mt_fields_survive_indents_doubled_line_ends_and_a_careless_ending(usual, written):
+    [found], _ = read(SENT.replace(usual, written))
+    values = [FORMATS["mt"].values(found.body.decode(), tag) for tag in ("50", "32A")]
+    assert (found.content.control_id, values) == ("ONE", [["/1\nA $ B-"], ["310405EUR1,"]])
+
+
+def test_a_tag_that_a_narrative_quotes_starts_no_field():
+    text = SENT.decode().replace("A $ B-", " :20:OLD")
+    assert FORMATS["mt"].values(text, "20") == ["ONE"]

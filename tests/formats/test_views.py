@@ -91,3 +91,18 @@ def test_a_mask_replaces_all_but_structure_and_is_consistent():
     )
     assert (len(masked), masked.count("\\.br\\")) == (len(text), 1)
     assert Mask().message(text) != masked
+
+
+def test_comments_in_json_are_shown_and_are_not_values():
+    text = '// An order\n{/* id */"a":1// one, "c": 3\n,"b":/* two */"http://x"}'
+    assert describe(text.encode()).format == "json"
+    fields = FORMATS["json"].fields(text)
+    assert [(each.path, each.value) for each in fields] == [("a", "1"), ("b", "http://x")]
+    assert '// one, "c": 3\n' in shown("json", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"), [("<Größe>1</Größe>", "xml"), ("<注文/>", "xml"), ("[1e3, 2]", "json")]
+)
+def test_a_less_usual_start_is_recognised(text, kind):
+    assert describe(text.encode()).format == kind

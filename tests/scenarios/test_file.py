@@ -51,6 +51,9 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         ("[[link]]", "[[links]]", "line 14: .* Did you mean link"),
         ("max_depth = 5", "max_depth = ", "line 11"),
         ("format = 1", "format = 99", "newer"),
+        ("max_depth = 5", "max_depth\u00a0= 5", "line 11 .* no-break space"),
+        ('"SECOND"', "“SECOND”", "line 10 .* curly quotes"),
+        ("format = 1", "```toml\nformat = 1", "line 1 .* backticks"),
     ],
 )
 def test_a_mistake_is_reported_with_its_line(tmp_path, right, wrong, saying):

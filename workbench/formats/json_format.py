@@ -5,21 +5,28 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pygments.lexer import Lexer
-from pygments.token import Name, Number, Punctuation, String, Text, Whitespace
+from pygments.token import Comment, Name, Number, Punctuation, String, Text, Whitespace
 
 from workbench.formats.base import Format
 from workbench.formats.fields import DEEPEST, Field, ending_in
 from workbench.formats.tokens import Lexeme
 from workbench.model.wording import storable
 
-_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\]\[{"]|(?:-?[\d.]+|true|false|null)\s*[,\]]))')
+# JSON has no comments, but samples that are written by hand do.
+_COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
+_GAP = rf"(?:\s|{_COMMENT})*+"
+_SCALAR = r"(?:-?[\d.]++(?:[eE][+-]?\d+)?|true|false|null)"
+_START = re.compile(
+    rf'{_GAP}(?:\{{{_GAP}["}}]|\[{_GAP}(?:[\]\[{{"]|{_SCALAR}{_GAP}[,\]]))'.encode()
+)
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _PIECES = re.compile(
     rf"(?P<empty>\{{\s*+\}}|\[\s*+\])|(?P<open>[{{\[])|(?P<close>[}}\]])|(?P<comma>,)|(?P<colon>:)"
-    rf'|(?P<string>{_STRING})(?P<key>(?=\s*+:))?|(?P<word>[^\s{{}}\[\],:"]+)',
+    rf"|(?P<string>{_STRING})(?P<key>(?=\s*+:))?|(?P<comment>{_COMMENT})"
+    r'|(?P<word>(?:[^\s{}\[\],:"/]|/(?![/*]))++)',
     re.DOTALL,
 )
-_TOKENS = {"key": Name.Tag, "string": String, "word": Number}
+_TOKENS = {"key": Name.Tag, "string": String, "word": Number, "comment": Comment}
 
 
 class Json(Format):
@@ -40,7 +47,7 @@ class Json(Format):
                 key = piece
             elif kind == "close" and stack:
                 stack.pop()[0].end = piece.end()
-            elif kind not in ("comma", "colon", "close"):
+            elif kind not in ("comma", "colon", "close", "comment"):
                 parent, siblings = (stack[-1][0].path, stack[-1][1]) if stack else ("", top)
                 path = (
                     f"{parent}.{_plain(key[0])}".removeprefix(".")
@@ -88,7 +95,8 @@ class IndentingJsonLexer(Lexer):
                 yield start, Text, text[start:]
                 return
             depth = max(depth - (kind == "close"), 0)
-            if last in ("open", "comma") or kind == "close" or (last == "close" and not depth):
+            ends_line = last in ("open", "comma", "comment") or (last == "close" and not depth)
+            if ends_line or kind == "close":
                 yield start, Whitespace, "\n" + "  " * depth
             elif last and kind not in ("comma", "colon"):
                 yield start, Whitespace, " "

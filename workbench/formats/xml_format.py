@@ -15,7 +15,7 @@ from workbench.formats.fields import DEEPEST, Field, ending_in
 from workbench.formats.tokens import Lexeme
 from workbench.model.message import Content
 
-_START = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|[A-Za-z_][\w:.-]*[\s/>])")
+_START = re.compile(rb"\s*<(?:\?xml|!--|!DOCTYPE|[A-Za-z_\xc0-\xff][\w:.\x80-\xff-]*[\s/>])")
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]{1,40})""")
 _PIECES = re.compile(
     r"(?P<cdata><!\[CDATA\[.*?(?:\]\]>|\Z))"

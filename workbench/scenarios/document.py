@@ -1,12 +1,13 @@
 """A scenario file as TOML: its format version, its definitions, and the lines of its mistakes."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import TOMLKitError
+from tomlkit.exceptions import ParseError, TOMLKitError
 
 from workbench.formats.scripts import read_script
 from workbench.model.definitions import Definitions
@@ -22,6 +23,12 @@ PARTS = {
     "device": "devices",
     "link": "links",
 }
+# What web pages, word processors and chats leave in text that is copied from them.
+_PASTED = {
+    "[\u00a0\u202f]": "The line has a no-break space. Type an ordinary space in its place.",
+    "[\u2018\u2019\u201c\u201d]": "The line has curly quotes. Put straight ones around a value.",
+    "^```": "Remove the lines of backticks around the text.",
+}
 _TABLES = {part: table for table, part in PARTS.items()}
 
 
@@ -33,7 +40,7 @@ def parse(path: Path, text: str) -> tomlkit.TOMLDocument:
     try:
         document = tomlkit.parse(text)
     except (TOMLKitError, RecursionError) as error:
-        raise ScenarioError(f"{path} is not valid TOML: {error}") from None
+        raise ScenarioError(f"{path} is not valid TOML: {error}{_hint(text, error)}") from None
     version = document.get("format")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ScenarioError(
@@ -41,6 +48,15 @@ def parse(path: Path, text: str) -> tomlkit.TOMLDocument:
             f"to {FORMAT_VERSION}). Upgrade to open it."
         )
     return document
+
+
+def _hint(text: str, error: Exception) -> str:
+    if not isinstance(error, ParseError):
+        return ""
+    line = "".join(text.split("\n")[error.line - 1 : error.line])
+    # Inside a text that is properly quoted, any character is at home.
+    line = re.sub(r"""'[^']*'|"[^"]*"|#.*""", "", line)
+    return next((f". {hint}" for mark, hint in _PASTED.items() if re.search(mark, line)), "")
 
 
 @contextmanager

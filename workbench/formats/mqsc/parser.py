@@ -10,6 +10,8 @@ _WORD = re.compile(
     rf"[\s,]*+(?P<keyword>[^\s,()']++)(?:\s*+\((?P<value>(?:{_QUOTED}|[^()']++|\([^()']*+\))*+)\))?"
 )
 _ITEM = re.compile(rf"{_QUOTED}|[^\s,']+")
+# What word processors make of a quote, and what other languages use for one.
+_WRONG_QUOTES = ("\u2018", "\u2019", "\u201a", "\u201c", "\u201d", "\u201e", '"')
 _QUOTE_OR_END = re.compile("[';]")
 DIRECTIVE = "* workbench:"
 """Starts a comment that carries, for the next command, the settings that MQSC has no word for."""
@@ -60,10 +62,16 @@ class Command:
                     else "This is not expected"
                 )
                 raise MqscSyntaxError(f"{cause}: {rest[:40]}", self._line_at(len(text) - len(rest)))
-            items = (
-                None if found["value"] is None else tuple(map(_item, _ITEM.findall(found["value"])))
-            )
-            yield Word(found["keyword"].upper(), items, self._line_at(found.start("keyword")))
+            keyword, line = found["keyword"].upper(), self._line_at(found.start("keyword"))
+            value = found["value"]
+            if value and value.lstrip().startswith(_WRONG_QUOTES):
+                raise MqscSyntaxError(
+                    f"{keyword} is quoted with {value.lstrip()[0]}, which is not a quote in MQSC. "
+                    "Use straight single quotes: 'like this'.",
+                    line,
+                )
+            items = None if value is None else tuple(map(_item, _ITEM.findall(value)))
+            yield Word(keyword, items, line)
             reached = found.end()
 
     def _line_at(self, offset: int) -> int:
@@ -76,9 +84,7 @@ def _item(written: str) -> str:
 
 def commands(script: str) -> Iterator[Command]:
     command, continued_by, is_in_quotes = Command(), "", False
-    for number, line in enumerate(
-        re.split(r"\r\n?|\n", script.lstrip("\ufeff").rstrip("\x1a")), start=1
-    ):
+    for number, line in enumerate(_lines(script), start=1):
         if line.startswith(DIRECTIVE):
             command.directive = line.removeprefix(DIRECTIVE)
         # IBM wants a comment's star in column 1. An indented one can mean nothing else here.
@@ -101,6 +107,11 @@ def commands(script: str) -> Iterator[Command]:
             command, is_in_quotes = Command(), False
     if command.text.strip():
         yield command
+
+
+def _lines(script: str) -> Iterator[str]:
+    """Scripts that were joined into one keep the marks with which each began and ended."""
+    return (line.strip("\ufeff\x1a") for line in re.split(r"\r\n?|\n", script))
 
 
 def _statements(line: str, *, is_in_quotes: bool) -> tuple[list[str], str, bool]:

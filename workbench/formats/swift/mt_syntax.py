@@ -15,9 +15,9 @@ BLOCK = (
 SERVICE_ACKNOWLEDGEMENT = "F21"
 
 _BLOCK = re.compile(BLOCK + r"|\{(?P<cut>4):(?P<rest>(?s:.*))")
-_TAG = re.compile(r"(?:(?<=[\r\n])|(?<=\{4:)):(\d\d[A-Z]?):")
+_TAG = re.compile(r"(?:(?<=[\r\n])|(?<=\{4:))(?P<indent>[ \t]*+):(?P<tag>\d\d[A-Z]?):")
 _INNER = re.compile(r"\{(\w{1,3}):([^{}]*)\}")
-_LINE_END = re.compile(r"\r\n?")
+_LINE_END = re.compile(r"\r{0,2}\n|\r")
 
 
 def blocks(text: str) -> list[Field]:
@@ -28,10 +28,13 @@ def blocks(text: str) -> list[Field]:
         path, value = f"{{{block['id'] or block['cut']}}}", block[group]
         if path == "{1}" and found and found[0].value.startswith(SERVICE_ACKNOWLEDGEMENT):
             found = []
-        has_parts = group != "flat" or "{" in value
-        parts = partial(
-            _inner_fields if group == "flat" else _tagged_fields, text, *block.span(group)
-        )
+        # A last line that runs into the closing brace does not make block 4 any less tagged.
+        is_tagged = group != "flat" or (path == "{4}" and value.lstrip().startswith(":"))
+        start, end = block.span(group)
+        if is_tagged and group == "flat":
+            end = start + len(value.rstrip().removesuffix("-"))
+        has_parts = is_tagged or "{" in value
+        parts = partial(_tagged_fields if is_tagged else _inner_fields, text, start, end)
         found.append(
             Field(path, value, *block.span(), parts if has_parts else tuple, not has_parts)
         )
@@ -39,13 +42,20 @@ def blocks(text: str) -> list[Field]:
 
 
 def _tagged_fields(text: str, start: int, end: int) -> list[Field]:
+    """A message pasted from a log or a document may be indented, as far as its first tag is."""
     tags = list(_TAG.finditer(text, start, end))
+    indent = tags[0]["indent"] if tags else ""
+    tags = [tag for tag in tags if len(tag["indent"]) <= len(indent)]
     ends = [*(tag.start() for tag in tags[1:]), end]
-    paths = _numbered(f":{tag[1]}:" for tag in tags)
+    paths = _numbered(f":{tag['tag']}:" for tag in tags)
     return [
-        Field(path, _LINE_END.sub("\n", text[tag.end() : stop]).rstrip("\n"), tag.start(), stop)
+        Field(path, _unindented(text[tag.end() : stop], indent), tag.start(), stop)
         for path, tag, stop in zip(paths, tags, ends, strict=False)
     ]
+
+
+def _unindented(value: str, indent: str) -> str:
+    return _LINE_END.sub("\n", value).replace(f"\n{indent}", "\n").rstrip("\n")
 
 
 def _inner_fields(text: str, start: int, end: int) -> list[Field]:

@@ -14,7 +14,11 @@ from workbench.formats.xml_format import Xml
 from workbench.model.message import Content
 
 _NAMESPACE = r"urn:(?:iso:std:iso:20022:tech|swift):xsd:([a-z]{4}\.\d{3}\.\d{3}\.\d{2})"
-_DECLARATION = re.compile(r"\A[\s\ufeff]*(?:<\?xml[^>]*>)?|<!DOCTYPE[^>\[]*>")
+_DECLARATION = re.compile(r"\ufeff|<\?xml[^<>]*+>|<!DOCTYPE[^<>\[]*+>")
+_BARE_AMPERSAND = re.compile(
+    r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:lt|gt|amp|quot|apos|#\d+|#x[0-9A-Fa-f]+);)", re.DOTALL
+)
+_PREFIX = re.compile(r"[<\s](?!xml)([A-Za-z_][\w.-]*+):[\w.-]++(?=[\s=/>])", re.ASCII)
 # The header, and the document's own id, come first.
 _HEADER_REACH = 256 * 1024
 _ADDRESSES = ("BICFI", "AnyBIC", "BIC", "BICOrBEI")
@@ -57,11 +61,8 @@ class Mx(Xml):
 
 
 def _elements(text: str) -> Iterator[tuple[str, list[str], str]]:
-    """Each element as it closes, for as far as the text is sound.
-
-    A root of our own goes around it, since a header and its document often have none in common.
-    """
-    source = io.StringIO(f"<root>{_DECLARATION.sub('', text)}")
+    """Each element as it closes, for as far as the text is sound."""
+    source = io.StringIO(_mended(text))
     path: list[str] = []
     with suppress(ParseError, DefusedXmlException):
         for event, element in iterparse(source, events=("start", "end")):
@@ -71,3 +72,13 @@ def _elements(text: str) -> Iterator[tuple[str, list[str], str]]:
             else:
                 yield namespace, path, (element.text or "").strip()
                 path.pop()
+
+
+def _mended(text: str) -> str:
+    """Makes good what joining files, cutting from an envelope and typing by hand leave behind.
+
+    A root of our own goes around it, since a header and its document often have none in common.
+    """
+    text = _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", _DECLARATION.sub("", text))
+    prefixes = "".join(f' xmlns:{each}="{each}"' for each in set(_PREFIX.findall(text)))
+    return f"<root{prefixes}>{text}"
