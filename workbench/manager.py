@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
@@ -92,7 +93,7 @@ class QueueManager:
         renames = {name: new_name} if new_name != name else {}
         self._workspace.redefine(lambda old: old.altering(name, changes), renames)
 
-    def alter_manager(self, **changes: Any) -> None:
+    def alter_manager(self, /, **changes: Any) -> None:
         """Settings: `dead_letter_queue`, `max_uncommitted`, `instance` and `prefix`."""
         _, renames = altering_manager(self._definitions, changes)
         self._workspace.redefine(lambda old: altering_manager(old, changes)[0], renames)
@@ -177,6 +178,22 @@ class QueueManager:
     def run_until_idle(self) -> int:
         """Pumps all that can move, and returns the number of moves."""
         return self._workspace.pump.run_until_idle()
+
+    @contextmanager
+    def running(self) -> Iterator[Self]:
+        """Pumps on a thread, with every source taking messages in, until the block ends."""
+        self._workspace.runner.start()
+        try:
+            yield self
+        finally:
+            self._workspace.runner.stop()
+
+    def status(self, name: str) -> str:
+        """Why a device waits, or where it listens. Empty if there is nothing to say."""
+        self._engine.definitions.device(name)
+        if holdup := self._workspace.pump.holdups.get(name):
+            return f"Waiting: {holdup.reason}"
+        return str(self._workspace.site.statuses.get(name, ""))
 
     def requeue(
         self, queue: str, *, facility: str | None = None, only: Iterable[int] | None = None

@@ -12,26 +12,40 @@ from workbench.engine.core import Edit, Engine
 from workbench.engine.ids import IdSource
 from workbench.flow.code.approvals import Approvals
 from workbench.flow.devices import standard_behaviours
+from workbench.flow.devices.destination import RehearsedDeliveries
 from workbench.flow.pump import Pump
 from workbench.flow.runner import Runner
 from workbench.model.clock import Clock
 from workbench.model.definitions import Definitions
 from workbench.model.errors import QueueInUseError, WorkspaceError
 from workbench.store.reader import Reader
+from workbench.transports.base import Site
+from workbench.transports.deliveries import Deliveries
+from workbench.transports.sources import Sources
 
 
 class Workspace:
     def __init__(
-        self, path: Path, *, clock: Clock | None = None, ids: IdSource | None = None
+        self,
+        path: Path,
+        *,
+        clock: Clock | None = None,
+        ids: IdSource | None = None,
+        is_rehearsal: bool = False,
     ) -> None:
-        """Opens the file, and creates it if it is missing."""
+        """Opens the file, and creates it if it is missing. A rehearsal reaches nothing outside."""
         self.path = path.expanduser().resolve()
         self._ids = ids
+        self.is_rehearsal = is_rehearsal
         self.engine = Engine(self.path, clock, ids)
         self.reader = Reader(self.path)
         self.approvals = Approvals()
-        self.pump = Pump(self.engine, standard_behaviours(self.engine, self.approvals))
-        self.runner = Runner(self.engine, self.pump)
+        self.site = Site(self.path.parent)
+        deliveries = Deliveries(self.engine, self.site)
+        outlets = RehearsedDeliveries() if is_rehearsal else deliveries
+        self.pump = Pump(self.engine, [*standard_behaviours(self.engine, self.approvals), outlets])
+        sources = Sources(self.engine, self.site, self.pump.traffic)
+        self.runner = Runner(self.engine, self.pump, () if is_rehearsal else (sources, deliveries))
 
     @classmethod
     def existing(cls, path: Path) -> Self:
@@ -47,10 +61,11 @@ class Workspace:
         *,
         clock: Clock | None = None,
         ids: IdSource | None = None,
+        is_rehearsal: bool = False,
     ) -> Self:
         if path.exists():
             raise WorkspaceError(f"{path} already exists. Choose another name.")
-        workspace = cls(path, clock=clock, ids=ids)
+        workspace = cls(path, clock=clock, ids=ids, is_rehearsal=is_rehearsal)
         try:
             workspace.redefine(lambda _: definitions)
         except BaseException:
@@ -79,7 +94,9 @@ class Workspace:
     def restarted(self) -> "Workspace":
         """Closes as if the process had died, and opens again with the same clock and ids."""
         self.close(abruptly=True)
-        again = Workspace(self.path, clock=self.engine.clock, ids=self._ids)
+        again = Workspace(
+            self.path, clock=self.engine.clock, ids=self._ids, is_rehearsal=self.is_rehearsal
+        )
         again.approvals.inherit(self.approvals)
         return again
 

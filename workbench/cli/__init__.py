@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from workbench.cli import browse, check, export, mqsc, new, process, put, read, requeue, run
+from workbench.cli import browse, check, export, listen, mqsc, new, process, put, read, requeue, run
 from workbench.cli.output import complain
 from workbench.model.errors import WorkbenchError
 from workbench.model.wording import suggestion
@@ -24,6 +24,7 @@ COMMANDS = {
     "run": run,
     "check": check,
     "mqsc": mqsc,
+    "listen": listen,
 }
 _INTERRUPTED = 130
 

@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> int:
     if given.export:
         with closing(Reader.beside_owner(given.workspace)) as reader:
-            print(export_script(reader.definitions()), end="")
+            sys.stdout.buffer.write(export_script(reader.definitions()).encode())
         return 0
     is_piped = given.script in (None, Path("-"))
     script = (

@@ -124,6 +124,11 @@ class Engine:
             self._ledger.require_usable()
             self._catalog.resolve(name, user, verb)
 
+    def has_receipt(self, transfer_id: str) -> bool:
+        with self._guard:
+            self._ledger.require_usable()
+            return self._store.has_receipt(transfer_id)
+
     # Calls within a unit of work
 
     def put(self, unit: UnitOfWork, name: str, draft: Draft, *, commit: bool = False) -> Message:

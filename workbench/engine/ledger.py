@@ -176,6 +176,7 @@ class Ledger:
         into_history: Counter[str] = Counter()
         for unit in units:
             changes.events += unit.events
+            changes.receipts += unit.receipts
             changes.handled.update(unit.handled)
             changes.added += [each for key, each in unit.puts.items() if key not in unit.gets]
             for key, taken in unit.gets.items():

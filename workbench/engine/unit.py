@@ -70,6 +70,7 @@ class UnitOfWork:
     gets: dict[int, Taken] = field(default_factory=dict)
     events: list[JourneyEvent] = field(default_factory=list)
     handled: list[tuple[str, State]] = field(default_factory=list)
+    receipts: list[str] = field(default_factory=list)  # The transfer ids of its puts.
 
     @property
     def size(self) -> int:
@@ -94,4 +95,4 @@ class UnitOfWork:
 
     def clear(self) -> None:
         self.puts, self.gettable, self.gets = {}, {}, {}
-        self.events, self.handled = [], []
+        self.events, self.handled, self.receipts = [], [], []

@@ -13,6 +13,7 @@ from workbench.engine.core import Engine
 from workbench.engine.unit import Caller, UnitOfWork
 from workbench.flow.faults import ObstacleError
 from workbench.flow.trip import Behaviour, Trip
+from workbench.model.devices import KINDS
 from workbench.model.reasons import MQError, Reason
 
 _BATCH_MESSAGES = 500
@@ -38,7 +39,12 @@ class Holdup:
 class Pump:
     def __init__(self, engine: Engine, behaviours: Iterable[Behaviour[Any]]) -> None:
         self._engine = engine
-        self._behaviours = {behaviour.definition: behaviour for behaviour in behaviours}
+        self._behaviours = {
+            kind: behaviour
+            for behaviour in behaviours
+            for kind in KINDS
+            if issubclass(kind, behaviour.definition)
+        }
         self._last_stepped = ""
         # Held while the pump has units of work open.
         self.at_work = threading.RLock()
@@ -52,7 +58,7 @@ class Pump:
         names = [device.name for device in devices]
         start = names.index(self._last_stepped) + 1 if self._last_stepped in names else 0
         for device in (*devices[start:], *devices[:start]):
-            if self._work(device.name, 1, self._engine.clock()):
+            if self._work(device.name, 1, self._engine.clock(), may_wait=True):
                 self._last_stepped = device.name
                 return True
         return False
@@ -72,25 +78,25 @@ class Pump:
             holdup = self.holdups.get(name)
             is_resting = patient and holdup and holdup.retry_at > time.monotonic()
             if not is_resting and not stopping():
-                moved += self._work(name, _BATCH_MESSAGES, now)
+                moved += self._work(name, _BATCH_MESSAGES, now, may_wait=not patient)
         return moved
 
     def run_until_idle(self, stopping: Callable[[], bool] = lambda: False) -> int:
         return sum(iter(partial(self.round, stopping=stopping, now=self._engine.clock()), 0))
 
     def close(self) -> None:
-        for behaviour in self._behaviours.values():
+        for behaviour in set(self._behaviours.values()):
             behaviour.close()
 
     def forget_holdups(self) -> None:
         self.holdups = {}
 
-    def _work(self, name: str, most: int, now: float) -> int:
+    def _work(self, name: str, most: int, now: float, *, may_wait: bool) -> int:
         """Each message is a unit of work of its own, and a batch of them shares one commit."""
         with self.at_work:
             trips: list[Trip] = []
             try:
-                obstacle = self._gather(name, most, now, trips)
+                obstacle = self._gather(partial(self._move, name, now, may_wait), most, trips)
             finally:
                 if trips:
                     self._engine.commit(*(trip.unit for trip in trips))
@@ -98,13 +104,15 @@ class Pump:
             self._record(name, obstacle, made_progress=bool(trips))
             return len(trips)
 
-    def _gather(self, name: str, most: int, now: float, trips: list[Trip]) -> str | None:
+    def _gather(
+        self, move: Callable[[int], Trip | None], most: int, trips: list[Trip]
+    ) -> str | None:
         """Fills `trips` until the batch is big enough, and returns what stopped it early."""
         deadline = time.monotonic() + _BATCH_SECONDS
         size = 0
         while len(trips) < most and size < _BATCH_BYTES:
             try:
-                trip = self._move(name, now, len(trips))
+                trip = move(len(trips))
             except ObstacleError as obstacle:
                 return str(obstacle)
             except MQError as error:
@@ -114,12 +122,14 @@ class Pump:
             if trip is None:
                 break
             trips.append(trip)
+            if trip.has_left:
+                self._engine.commit(*(each.unit for each in trips))
             size += trip.unit.bytes_held
             if time.monotonic() > deadline:
                 break
         return None
 
-    def _move(self, name: str, now: float, place_in_batch: int) -> Trip | None:
+    def _move(self, name: str, now: float, may_wait: bool, place_in_batch: int) -> Trip | None:
         definitions = self._engine.definitions
         device = definitions.by_name.get(name)
         if device is None or device.paused:
@@ -128,7 +138,13 @@ class Pump:
         if behaviour is None or not behaviour.has_work(device, self._engine):
             return None
         trip = Trip(
-            self._engine, definitions, self._behaviours, UnitOfWork(Caller()), now, place_in_batch
+            self._engine,
+            definitions,
+            self._behaviours,
+            UnitOfWork(Caller()),
+            now,
+            place_in_batch,
+            may_wait,
         )
         try:
             return trip if behaviour.move(device, trip) else None

@@ -3,6 +3,8 @@
 import logging
 import threading
 import time
+from collections.abc import Sequence
+from typing import Protocol
 
 from workbench.engine.core import Engine
 from workbench.flow.pump import Pump
@@ -16,8 +18,18 @@ _AFTER_FAILURE_SECONDS = 1.0
 _YIELD_SECONDS = 0.001
 
 
+class Attendant(Protocol):
+    """Something that is at work for as long as the pump runs."""
+
+    def attend(self) -> None:
+        """Brings itself into line with the definitions."""
+
+    def rest(self) -> None: ...
+
+
 class Runner:
-    def __init__(self, engine: Engine, pump: Pump) -> None:
+    def __init__(self, engine: Engine, pump: Pump, attendants: Sequence[Attendant] = ()) -> None:
+        self._attendants = attendants
         self._engine = engine
         self._pump = pump
         self._stopping = threading.Event()
@@ -64,11 +76,15 @@ class Runner:
                 self._turn()
         finally:
             unsubscribe()
+            for attendant in self._attendants:
+                attendant.rest()
 
     def _turn(self) -> None:
         self._woken.clear()
         awaiting = list(self._awaiting_idle)
         try:
+            for attendant in self._attendants:
+                attendant.attend()
             moved = self._pump.round(patient=not awaiting, stopping=self._stopping.is_set)
         except Exception as error:
             if not isinstance(error, WorkbenchError):

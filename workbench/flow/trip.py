@@ -43,6 +43,8 @@ class Trip:
     unit: UnitOfWork
     now: float  # A whole run until idle has one time, so that a generator cannot keep it going.
     place_in_batch: int
+    may_wait: bool = True  # For an answer from outside. Other queues would wait too.
+    has_left: bool = False  # The workspace, which cannot be undone.
     links_taken: list[Link] = field(default_factory=list)
     arrivals: int = 0
     drops: list[str] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """Everything that a workspace defines, as one frozen value. An edit gives a new one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Any, Self, TypeVar
 
@@ -11,6 +11,7 @@ from workbench.model.access import AccessRules
 from workbench.model.devices import Alias, AnyDevice, Branch, Code, Device, Endpoint, Queue, Service
 from workbench.model.devices.base import Coordinate
 from workbench.model.devices.code import HOOKS
+from workbench.model.devices.outside import Outlet
 from workbench.model.devices.queue import LARGEST_AMOUNT
 from workbench.model.errors import DefinitionError, Problem
 from workbench.model.names import Label, Qualifier, QueueName
@@ -251,6 +252,11 @@ class Definitions(Validated):
             return f"No link can end at {target}: {end.why_no_input}."
         if start.needs_a_queue_next and not isinstance(end, Endpoint):
             return f"{source} must be linked to a queue, where a message that fails can stay."
+        if outlet := self._outlet_behind_a_branch(source, target):
+            return (
+                f"{outlet} needs a queue of its own after the branch, so that a retry never "
+                "repeats another output's send."
+            )
         if any(link.target == target for link in existing):
             return f"{source} is already linked to {target}."
         if len(existing) == start.most_links_out:
@@ -259,6 +265,23 @@ class Definitions(Validated):
                 "branch."
             )
         return None
+
+    def _outlet_behind_a_branch(self, source: str, target: str) -> str | None:
+        onward = self._through_code(target, lambda link: link.ends)
+        outlet = next((each.name for each in onward if isinstance(each, Outlet)), None)
+        before = self._through_code(source, lambda link: (link.target, link.source))
+        return outlet if outlet and any(isinstance(each, Branch) for each in before) else None
+
+    def _through_code(self, name: str, way: Callable[[Link], tuple[str, str]]) -> Iterator[Device]:
+        """That device, and those that only custom code lies between."""
+        found = [name]
+        for each in found:
+            if device := self.by_name.get(each):
+                yield device
+            if isinstance(device, Code):
+                found += [
+                    far for near, far in map(way, self.links) if near == each and far not in found
+                ]
 
     def _nothing_named(self, name: str) -> str:
         return f"Nothing is named {name}.{suggestion(name, self.by_name)}"

@@ -53,7 +53,9 @@ class Request:
         items = self.items(keyword)
         if len(items) > 1:
             raise CommandFailedError(
-                f"{keyword} takes one value. Text with spaces needs quotes.", line
+                f"{keyword} takes one value. Text with spaces needs quotes, and a number has no "
+                "commas.",
+                line,
             )
         return items[0] if items else None
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from textwrap import indent, wrap
 
 from workbench.model.definitions import Definitions
-from workbench.model.devices import Branch, Generator, Note
+from workbench.model.devices import Branch, Destination, Generator, Note
+from workbench.model.devices.outside import Outlet
 from workbench.model.wording import printable
 from workbench.scenarios.scenario import Scenario
 from workbench.scenarios.steps.base import Step
@@ -45,7 +46,9 @@ def _set_up(definitions: Definitions) -> Iterator[Call]:
     if settings := definitions.manager.written("units", "services"):
         yield Call("alter_manager", (), settings)
     for device in definitions.devices:
-        if not isinstance(device, Note):
+        if isinstance(device, Outlet):  # As in the scenario, nothing is sent outside.
+            yield defining(Destination(name=device.name, paused=device.paused))
+        elif not isinstance(device, Note):
             yield defining(device, *LAYOUT, "description", "outputs")
     for link in definitions.links:
         source = definitions.device(link.source)

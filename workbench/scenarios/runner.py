@@ -43,7 +43,11 @@ class Performance:
         self._folder = tempfile.TemporaryDirectory(prefix="queue-workbench-")
         clock, path = ManualClock(), Path(self._folder.name) / "scenario.qwb"
         workspace = Workspace.create(
-            path, scenario.definitions, clock=clock, ids=counting_ids(b"SCENARIO")
+            path,
+            scenario.definitions,
+            clock=clock,
+            ids=counting_ids(b"SCENARIO"),
+            is_rehearsal=True,
         )
         self.play = Play(
             QueueManager(workspace), clock, allows_code=allow_code or scenario.is_bundled

@@ -17,6 +17,7 @@ class Changes:
     altered: list[Header] = field(default_factory=list)
     removed: list[Header] = field(default_factory=list)
     events: list[JourneyEvent] = field(default_factory=list)
+    receipts: list[str] = field(default_factory=list)
     handled: Tally = field(default_factory=Counter)
     # How many of each queue's oldest processed and filtered messages to drop.
     surplus_history: dict[str, int] = field(default_factory=dict)

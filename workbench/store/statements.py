@@ -24,6 +24,10 @@ ADD_TO_TALLY = """
 """
 RESERVE_SEQUENCE = "UPDATE workspace SET reserved_sequence = ?"
 
+FIND_RECEIPT = "SELECT 1 FROM receipt WHERE transfer_id = ?"
+INSERT_RECEIPT = "INSERT INTO receipt (transfer_id) VALUES (?)"
+KEEP_LATEST_RECEIPTS = "DELETE FROM receipt WHERE number <= (SELECT max(number) FROM receipt) - ?"
+
 FIND_FACILITY = "SELECT id FROM facility WHERE name = ?"
 INSERT_FACILITY = "INSERT INTO facility (name) VALUES (?)"
 

@@ -115,6 +115,16 @@ class JourneyRow(Model):
         without_rowid = True
 
 
+class ReceiptRow(Model):
+    """A transfer that has been put. It outlives its message, so that a late repeat is known."""
+
+    number = IntegerField(primary_key=True)
+    transfer_id = TextField(unique=True)
+
+    class Meta:
+        table_name = "receipt"
+
+
 IS_VOLATILE = "persistent = 0 AND state = 'queued'"
 
 
@@ -136,6 +146,7 @@ _index_headers("volatile", "persistent", where=IS_VOLATILE)
 
 
 def create_tables(database: Database) -> None:
-    for table in (WorkspaceRow, QueueRow, FacilityRow, TallyRow, BodyRow, HeaderRow, JourneyRow):
+    of_messages = (BodyRow, HeaderRow, JourneyRow, ReceiptRow)
+    for table in (WorkspaceRow, QueueRow, FacilityRow, TallyRow, *of_messages):
         SchemaManager(table, database).create_all(safe=False)
     WorkspaceRow.insert(definitions="{}", reserved_sequence=0).execute(database)

@@ -22,6 +22,7 @@ from workbench.store.tables import HeaderRow, JourneyRow, QueueRow, TallyRow, Wo
 _SEQUENCE_BLOCK = 1 << 20
 _DELETION_CHUNK = 5_000
 _MOST_CACHED_FACILITIES = 10_000
+_RECEIPTS_KEPT = 1_000_000
 _event_row = attrgetter("message_id", "sequence", "at", "kind", "device", "detail", "related_id")
 
 
@@ -115,6 +116,10 @@ class Writer:
         with explained(self.path):
             return rows.to_message(self._fetch(sql.LOAD_MESSAGE, (key,))[0])
 
+    def has_receipt(self, transfer_id: str) -> bool:
+        with explained(self.path):
+            return bool(self._fetch(sql.FIND_RECEIPT, (transfer_id,)))
+
     def stored_counts(self) -> Tally:
         names = {number: name for name, number in self._queue_ids.items()}
         groups = (HeaderRow.queue_id, HeaderRow.state)
@@ -147,6 +152,9 @@ class Writer:
         )
         self._each(sql.ADD_TO_TALLY, [(*name, count) for name, count in changes.handled.items()])
         self._delete([(old.key, old.message_id, old.body_key) for old in changes.removed])
+        if changes.receipts:
+            self._each(sql.INSERT_RECEIPT, [(each,) for each in changes.receipts])
+            self._database.execute_sql(sql.KEEP_LATEST_RECEIPTS, (_RECEIPTS_KEPT,))
         for queue, surplus in changes.surplus_history.items():
             self._trim_history(self._queue_ids[queue], surplus)
 

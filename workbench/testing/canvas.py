@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.testing.hands import Hands
 from workbench.ui.canvas.device_item import DeviceItem
+from workbench.ui.canvas.palette import ADDABLES
 
 _LEFT, _PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -69,7 +70,11 @@ class CanvasDriver:
 
     def add(self, kind: str, name: str) -> None:
         """Clicks the palette, and types the new device's name."""
-        self._hands.click(f"palette_{kind}")
+        if ADDABLES[kind].is_outside:
+            self._hands.click("palette_connections")
+            self._hands.type(f"{ADDABLES[kind].noun}\n")
+        else:
+            self._hands.click(f"palette_{kind}")
         self._hands.type(f"{name}\n")
 
     def rename(self, name: str, new_name: str) -> None:

@@ -11,10 +11,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 from workbench import paths
 from workbench.model.definitions import Definitions
 from workbench.model.devices import Queue
+from workbench.model.devices.outside import Outside
 from workbench.model.errors import WorkbenchError, WorkspaceError
 from workbench.scenarios.examples import FIRST_EXAMPLE, example_files, find_scenario
 from workbench.scenarios.scenario import Scenario
 from workbench.store.file import is_workspace
+from workbench.ui.notices import Notice
 from workbench.ui.preferences import Preferences
 from workbench.ui.selection import Selection
 from workbench.ui.session import Session
@@ -118,7 +120,11 @@ class Documents(QObject):
             key=lambda each: (not counts(each.name).error, not each.verifies),
         )
         session.select(Selection.of(*(queue.name for queue in queues[:1])))
-        session.set_running(self.starts_running)
+        reaches_outside = bool(session.definitions.all(Outside))
+        session.set_running(self.starts_running and not reaches_outside)
+        if reaches_outside:
+            text = "Paused, because this flow uses folders or the network. Press Run to start it."
+            session.tell(Notice(text, "neutral"))
 
     def _switch(self, open_it: Callable[[], Opened]) -> None:
         self._session.unless_edits_are_kept(partial(self._switch_now, open_it))

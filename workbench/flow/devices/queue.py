@@ -5,7 +5,7 @@ import logging
 from workbench.engine.core import Engine
 from workbench.engine.draft import Draft
 from workbench.engine.unit import filtered, rejected
-from workbench.flow.faults import TOO_MANY_HOPS, MessageFaultError, ObstacleError
+from workbench.flow.faults import TOO_MANY_HOPS, MessageFaultError
 from workbench.flow.trip import Behaviour, Trip
 from workbench.model.devices import Alias, Endpoint, Queue
 from workbench.model.errors import WorkbenchError
@@ -55,7 +55,7 @@ def _send_on(queue: Queue, message: Message, trip: Trip) -> str | None:
         trip.send(link, Draft.copy_of(message, f"{how} {queue.name}", message.hops + 1))
     except MessageFaultError as fault:
         return str(fault)
-    except (ObstacleError, WorkbenchError):
+    except WorkbenchError:
         raise
     except Exception as error:
         # Even a fault of the workbench's own must not let one message stop those behind it.

@@ -11,6 +11,7 @@ from workbench.model.definitions import Definitions
 from workbench.model.devices import Alias, Branch, Code, Device, Endpoint, Generator, Queue, Service
 from workbench.model.devices.branch import OTHERWISE
 from workbench.model.devices.code import PROCESS
+from workbench.model.devices.outside import BrokerReceiver, Inlet, MllpListener
 from workbench.model.poison import poison_refuges
 
 Onward = Iterable[tuple[str, Mark]]
@@ -68,6 +69,9 @@ class Reach:
             for each in self.definitions.all(Endpoint)
             if each.name not in led_to
         )
+        for inlet in self.definitions.all(Inlet):
+            carries_tags = isinstance(inlet, BrokerReceiver | MllpListener)  # Set elsewhere.
+            yield from self._along_links(inlet, [Mark(inlet.name, is_opaque=carries_tags)])
         for generator in self.definitions.all(Generator):
             marks = (
                 Mark.of(generator.sender(each), generator.name) for each in generator.facilities

@@ -4,6 +4,7 @@ from typing import Annotated, get_args
 
 from pydantic import Field
 
+from workbench.model.devices import outside
 from workbench.model.devices.base import Device
 from workbench.model.devices.branch import Branch
 from workbench.model.devices.code import Code
@@ -14,7 +15,20 @@ from workbench.model.devices.queue import Alias, Endpoint, Queue
 from workbench.model.devices.service import Service
 
 AnyDevice = Annotated[
-    Queue | Branch | Code | Generator | Destination | Alias | Service | Note,
+    Queue
+    | Branch
+    | Code
+    | Generator
+    | Destination
+    | Alias
+    | Service
+    | Note
+    | outside.FolderSource
+    | outside.FolderDestination
+    | outside.MllpListener
+    | outside.MllpSender
+    | outside.BrokerReceiver
+    | outside.BrokerSender,
     Field(discriminator="kind"),
 ]
 KINDS: tuple[type[Device], ...] = get_args(get_args(AnyDevice)[0])

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from workbench.model.counts import Counts
 from workbench.model.definitions import Definitions
 from workbench.model.devices import Alias, Branch, Device, Endpoint, Queue
+from workbench.model.devices.outside import Outlet
 from workbench.model.message import State
 from workbench.model.wording import listed
+from workbench.transports.base import Status
 from workbench.ui.theme import Tone
 from workbench.ui.widgets.painting import Pill
 
@@ -64,6 +66,13 @@ def badges(device: Device, counts: Counts) -> Iterator[Badge]:
         yield Badge(Pill(f"{brief(counts.processed)} {device.tally_word}"))
         if counts.filtered:
             yield Badge(Pill(brief(counts.filtered), icon="filter-outline"))
+
+
+def status_pill(device: Device, status: Status) -> Pill:
+    """Why a sender waits is shown under its queue, so it is not said twice."""
+    if not status.is_waiting:
+        return Pill(status.text, "good", "check-circle")
+    return Pill("Waiting" if isinstance(device, Outlet) else str(status), "warning", "timer-sand")
 
 
 def brief(number: int) -> str:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QDrag, QMouseEvent
 from PySide6.QtWidgets import QApplication, QToolButton
 
 from workbench.model.devices import KINDS, Device
+from workbench.model.devices.outside import Outside
 from workbench.ui.icons import KIND_ICONS
 from workbench.ui.theme import Theme
 from workbench.ui.widgets.basics import named, tooltip
@@ -22,6 +23,10 @@ class Addable:
     noun: str
     purpose: str
     device: type[Device] | None = None
+
+    @property
+    def is_outside(self) -> bool:
+        return self.device is not None and issubclass(self.device, Outside)
 
     @property
     def text(self) -> str:

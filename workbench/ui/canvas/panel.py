@@ -1,5 +1,6 @@
 """The canvas with its palette, and the actions that work on it."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.model.arrangement import Point
 from workbench.ui.canvas.edits import Edits
 from workbench.ui.canvas.export import export_drawing
-from workbench.ui.canvas.palette import ADDABLES, PaletteButton
+from workbench.ui.canvas.palette import ADDABLES, Addable, PaletteButton
 from workbench.ui.canvas.renamer import Renamer
 from workbench.ui.canvas.scene import FlowScene
 from workbench.ui.canvas.traffic import Traffic
@@ -102,9 +103,17 @@ class CanvasPanel(QWidget):
     def _make_palette(self) -> QWidget:
         theme = self._session.theme
         buttons = []
-        for addable in ADDABLES.values():
+        for addable in (each for each in ADDABLES.values() if not each.is_outside):
             buttons.append(PaletteButton(theme, addable))
             buttons[-1].clicked.connect(lambda _=False, kind=addable.kind: self._add(kind))
+        outside = [each for each in ADDABLES.values() if each.is_outside]
+        connections = icon_button(
+            theme,
+            "palette_connections",
+            "Connection: a folder, MLLP or a broker",
+            "connection",
+            lambda: self._offer("Add which connection?", self._choices_of(outside)),
+        )
         fit = icon_button(
             theme,
             "zoom_fit_button",
@@ -112,7 +121,7 @@ class CanvasPanel(QWidget):
             "fit-to-screen-outline",
             self.view.fit,
         )
-        strip = scrolling(framed(column(*buttons, STRETCH, fit, margins=(4, 6, 4, 6), spacing=2)))
+        strip = scrolling(framed(column(*buttons, connections, STRETCH, fit, margins=4, spacing=0)))
         strip.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._palette = framed(row(strip, margins=(0, 0, 1, 0)), "strip")
         return self._palette
@@ -164,11 +173,13 @@ class CanvasPanel(QWidget):
         ask_and_export(self, session, session.workspace.path.stem, export)
 
     def _offer_kinds(self, typed: str = "") -> None:
-        choices = [
-            Choice(each.text, KIND_ICONS[kind], partial(self._add, kind))
-            for kind, each in ADDABLES.items()
+        self._offer("Add what?", self._choices_of(ADDABLES.values()), typed)
+
+    def _choices_of(self, addables: Iterable[Addable]) -> list[Choice]:
+        return [
+            Choice(each.text, KIND_ICONS[each.kind], partial(self._add, each.kind))
+            for each in addables
         ]
-        self._offer("Add what?", choices, typed)
 
     def _offer_targets(self) -> None:
         source = self._session.selection.device or ""

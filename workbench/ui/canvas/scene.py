@@ -214,12 +214,17 @@ class FlowScene(QGraphicsScene):
         return name in (self._hovered, self._session.selection.device)
 
     def _show_holdups(self) -> None:
-        holdups = dict(self._session.workspace.pump.holdups)
-        for name in (holdups.keys() | self._waiting) & self.devices.keys():
-            holdup = holdups.get(name)
-            pill = Pill(f"Waiting: {holdup.cause}", "warning", "timer-sand") if holdup else None
-            self.devices[name].below.say(pill, holdup.reason if holdup else "")
-        self._waiting = set(holdups)
+        workspace = self._session.workspace
+        states = {
+            name: (looks.status_pill(self.devices[name].device, status), str(status))
+            for name, status in dict(workspace.site.statuses).items()
+            if name in self.devices
+        }
+        for name, holdup in dict(workspace.pump.holdups).items():
+            states[name] = Pill(f"Waiting: {holdup.cause}", "warning", "timer-sand"), holdup.reason
+        for name in (states.keys() | self._waiting) & self.devices.keys():
+            self.devices[name].below.say(*states.get(name, (None, "")))
+        self._waiting = set(states)
 
     def _repaint_all(self) -> None:
         for item in self.items():

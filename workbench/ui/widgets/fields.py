@@ -169,7 +169,8 @@ class _NumberField(_TextField):
         return float(plain) if _DECIMAL.fullmatch(plain) else typed
 
     def _shown(self, value: Any) -> str:
-        return f"{value:,}".removesuffix(".0") if isinstance(value, int | float) else str(value)
+        is_amount = isinstance(value, int | float) and self.key != "port"
+        return f"{value:,}".removesuffix(".0") if is_amount else str(value)
 
 
 class _LinesField(Field):

@@ -1,0 +1,167 @@
+import signal
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from tests.samples import admission
+from tests.transports.waiting import eventually
+from workbench import QueueManager, SetWatermark, VerifyWatermark
+from workbench.model.filters import MessageFilter
+from workbench.store.reader import Reader
+
+CROSSING = (
+    "body sending_facility message_id correlation_id reply_to priority persistent message_type"
+).split()
+
+
+@pytest.fixture
+def place(rabbit, request):
+    return {"port": rabbit.port, "address": f"/queue/{request.node.originalname}"}
+
+
+def add_sender(qm, queue, **settings):
+    qm.define_device("broker-sender", "Out", **settings)
+    qm.link(queue, "Out")
+
+
+def add_receiver(qm, queue, **settings):
+    qm.define_device("broker-receiver", "In", **settings)
+    qm.link("In", queue)
+
+
+def test_a_message_crosses_intact(qm, place):
+    qm.define_queue("FAR")
+    add_sender(qm, "Q", **place)
+    add_receiver(qm, "FAR", **place)
+    app = qm.connect()
+    sent = [
+        app.put("Q", bytes(range(256)), sending_facility="Zoë+1", priority=7, persistent=False),
+        app.put("Q", admission("SHM", "M1"), correlation_id=b"\xff\0c", reply_to="BACK"),
+        app.put("Q", b"", message_type="reply"),
+    ]
+    with qm.running():
+        eventually(lambda: qm.count("FAR") == 3)
+    for before, after in zip(sent, qm.messages("FAR"), strict=True):
+        assert [getattr(after, each) for each in CROSSING] == [
+            getattr(before, each) for each in CROSSING
+        ]
+
+
+def test_a_repeat_is_dropped_even_when_no_history_is_kept(qm, place):
+    from proton import Message
+    from proton.utils import BlockingConnection
+
+    def send(*transfers):
+        with closing(BlockingConnection(f"127.0.0.1:{place['port']}")) as connection:
+            sender = connection.create_sender(f"/amq{place['address']}")
+            for each in transfers:
+                sender.send(Message(body=each, properties={"workbench_transfer_id": each}))
+
+    qm.alter("Q", history=0)
+    add_receiver(qm, "Q", **place)
+    for transfers, new in ((["a", "a"], "a"), (["a", "b"], "b")):
+        with qm.running():
+            eventually(lambda: qm.status("In") == "Connected")
+            send(*transfers)
+            eventually(lambda new=new: new in [each.text for each in qm.messages("Q")])
+        assert [qm.connect().get("Q").text, qm.count("Q")] == [new, 0]
+        qm.crash_and_restart()
+
+
+def test_nothing_is_sent_to_a_queue_that_is_not_there(qm, rabbit):
+    add_sender(qm, "Q", port=rabbit.port, address="/amq/queue/missing")
+    qm.connect().put("Q", "kept")
+    qm.run_until_idle()
+    assert qm.count("Q") == 1
+    assert "no queue 'missing'" in qm.status("Q")
+
+
+@pytest.mark.parametrize(
+    ("host", "is_trusted", "left"),
+    [("localhost", True, 0), ("localhost", False, 1), ("127.0.0.1", True, 1)],
+)
+def test_tls_verifies_the_certificate_and_its_name(qm, rabbit, certificate, host, is_trusted, left):
+    trusted = str(certificate) if is_trusted else None
+    add_sender(qm, "Q", host=host, port=rabbit.tls_port, tls=True, ca_file=trusted)
+    qm.connect().put("Q", "private")
+    qm.run_until_idle()
+    assert qm.count("Q") == left, qm.status("Q")
+
+
+def test_a_password_comes_from_the_environment_and_is_never_stored(qm, path, place, monkeypatch):
+    add_sender(qm, "Q", user="guest", password_variable="BROKER_SECRET", **place)
+    qm.connect().put("Q", "hello")
+    qm.run_until_idle()
+    assert "BROKER_SECRET is not set" in qm.status("Q")
+    monkeypatch.setenv("BROKER_SECRET", "not-the-right-one")
+    qm.run_until_idle()
+    assert qm.count("Q") == 1
+    assert "not-the-right-one" not in qm.status("Q")
+    monkeypatch.setenv("BROKER_SECRET", "guest")
+    qm.run_until_idle()
+    assert qm.count("Q") == 0
+    assert not any(b"not-the-right-one" in each.read_bytes() for each in path.parent.iterdir())
+
+
+def test_without_the_extra_the_device_says_what_to_install(qm, monkeypatch):
+    monkeypatch.setitem(sys.modules, "proton", None)
+    add_sender(qm, "Q")
+    qm.connect().put("Q", "kept")
+    qm.run_until_idle()
+    assert "queue-workbench[amqp]" in qm.status("Q")
+
+
+def test_none_is_lost_or_doubled_while_both_ends_and_the_broker_are_killed(
+    rabbit, place, spawn, tmp_path
+):
+    agent, centre = tmp_path / "agent.qwb", tmp_path / "centre.qwb"
+    ids = [f"M{number}" for number in range(5_000)]
+    misrouted = set(ids[::50])
+    with QueueManager.open(agent) as qm, qm.connect() as app:
+        qm.define_queue("OURS", watermark=SetWatermark(tag="0A11CE00"))
+        qm.define_queue("THEIRS", watermark=SetWatermark(tag="0B0B0B0B"))
+        qm.define_queue("LINE")
+        qm.link("OURS", "LINE")
+        qm.link("THEIRS", "LINE")
+        add_sender(qm, "LINE", **place)
+        for each in ids:
+            app.put(
+                "THEIRS" if each in misrouted else "OURS", admission("SHM", each), syncpoint=True
+            )
+        app.commit()
+    with QueueManager.open(centre) as qm:
+        qm.define_queue("DC.OUT", watermark=VerifyWatermark(match=["+0A11CE00"]))
+        qm.define_device("destination", "Lab")
+        qm.link("DC.OUT", "Lab")
+        add_receiver(qm, "DC.OUT", **place)
+
+    def start(workspace):
+        return spawn("process", workspace, "--watch", stdout=subprocess.DEVNULL)
+
+    def wait_for(workspace, queue, number, state=None):
+        with closing(Reader(workspace)) as reader:
+            eventually(lambda: reader.count(MessageFilter(queue, state)) >= number, 180)
+
+    running = {each: start(each) for each in (agent, centre)}
+    for turn, victim in enumerate((agent, centre, rabbit, centre, agent), start=1):
+        wait_for(centre, "DC.OUT", 700 * turn)
+        if victim is rabbit:
+            rabbit.kill()
+            rabbit.start()
+        else:
+            running[victim].kill()
+            running[victim].wait()
+            running[victim] = start(victim)
+    wait_for(agent, "LINE", len(ids), "processed")
+    wait_for(centre, "DC.OUT", len(ids))
+    for process in running.values():
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 0
+
+    with QueueManager.open(centre) as qm:
+        qm.run_until_idle()
+        for state, wanted in (("processed", set(ids) - misrouted), ("error", misrouted)):
+            found = [each.control_id for each in qm.messages("DC.OUT", state=state)]
+            assert sorted(found) == sorted(wanted)

@@ -1,0 +1,101 @@
+import pytest
+
+from tests.samples import admission
+from tests.transports.waiting import eventually
+from workbench import DefinitionError
+from workbench.testing import run_scenario
+
+
+@pytest.fixture
+def inbox(qm, tmp_path):
+    qm.define_device("folder-source", "In", settle=0.05)
+    qm.link("In", "Q")
+    (tmp_path / "inbox").mkdir()
+    return tmp_path / "inbox"
+
+
+def control_ids(qm):
+    return [each.control_id for each in qm.messages("Q")]
+
+
+def test_a_file_is_put_and_moved_aside_and_an_unfinished_one_is_left(qm, inbox):
+    (inbox / "b.hl7.part").write_text(admission("SHM", "B"))
+    with qm.running():
+        for name in ("a.hl7", "a-2.hl7"):
+            (inbox / "a.hl7").write_text(admission("SHM", "A"))
+            eventually((inbox / "done" / name).exists)
+            eventually(lambda: not (inbox / "a.hl7").exists())
+    assert control_ids(qm) == ["A", "A"]
+    assert (inbox / "b.hl7.part").exists()
+
+
+def test_a_file_that_has_not_settled_is_left(qm, inbox):
+    qm.alter("In", settle=3_600)
+    (inbox / "a.hl7").write_text(admission("SHM", "A"))
+    with qm.running():
+        eventually(lambda: qm.status("In") == "Watching")
+    assert control_ids(qm) == []
+
+
+def test_an_unreadable_file_goes_to_the_rejects_with_its_reason(qm, inbox):
+    (inbox / "empty.hl7").touch()
+    with qm.running():
+        eventually((inbox / "rejects" / "empty.hl7.reason.txt").exists)
+    assert "is empty" in (inbox / "rejects" / "empty.hl7.reason.txt").read_text()
+
+
+def test_a_file_stays_until_all_of_it_is_in_and_a_crash_doubles_none(qm, inbox):
+    qm.alter("Q", max_depth=2)
+    (inbox / "a.hl7").write_text("".join(admission("SHM", each) for each in "ABC"))
+    with qm.running():
+        eventually(lambda: "2053" in qm.status("In"))
+    assert (control_ids(qm), (inbox / "a.hl7").exists()) == (["A", "B"], True)
+    qm.crash_and_restart()
+    qm.alter("Q", max_depth=None)
+    with qm.running():
+        eventually((inbox / "done" / "a.hl7").exists)
+    assert control_ids(qm) == ["A", "B", "C"]
+
+
+def test_no_message_chooses_a_path_or_overwrites_another(qm, tmp_path):
+    qm.define_device("folder-destination", "Out")
+    qm.link("Q", "Out")
+    bodies = [admission("SHM", each).encode() for each in ("../../x", "/x", "A", "A", "")]
+    for body in bodies:
+        qm.connect().put("Q", body)
+    qm.run_until_idle()
+    assert sorted(each.read_bytes() for each in (tmp_path / "outbox").iterdir()) == sorted(bodies)
+
+
+def test_messages_wait_for_a_folder_that_is_not_there(qm):
+    qm.define_device("folder-destination", "Out", folder="unmounted/share")
+    qm.link("Q", "Out")
+    qm.connect().put("Q", "kept")
+    qm.run_until_idle()
+    assert [each.backout_count for each in qm.messages("Q")] == [0]
+    assert "cannot be written to" in qm.status("Q")
+
+
+def test_a_branch_may_not_feed_a_sender_even_through_code(qm):
+    for kind, name in (("branch", "Split"), ("code", "Mend"), ("folder-destination", "Out")):
+        qm.define_device(kind, name)
+    qm.link("Mend", "Out")
+    for target in ("Out", "Mend"):
+        with pytest.raises(DefinitionError, match="Out needs a queue of its own"):
+            qm.link("Split", target)
+
+
+def test_a_scenario_sends_nothing_outside(tmp_path):
+    (tmp_path / "mailed.toml").write_text(f"""
+        device = [
+            {{ kind = "queue", name = "Q" }},
+            {{ kind = "folder-destination", name = "Out", folder = '{tmp_path / "out"}' }},
+        ]
+        link = [{{ source = "Q", target = "Out" }}]
+        step = [
+            {{ do = "put", queue = "Q" }},
+            {{ do = "pump", expect = [{{ queue = "Q", depth = 0 }}] }},
+        ]
+    """)
+    run_scenario(tmp_path / "mailed.toml")
+    assert not (tmp_path / "out").exists()

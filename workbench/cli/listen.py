@@ -1,0 +1,44 @@
+"""The `listen` command."""
+
+import threading
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from workbench.cli import options
+from workbench.cli.interrupt import interruptible
+from workbench.cli.output import say
+from workbench.cli.watching import ask_for_passwords, watch
+from workbench.model.devices.outside import LOOPBACK, MLLP_PORT, MllpListener
+from workbench.transports.base import Site
+from workbench.transports.intake import Intake
+from workbench.transports.mllp.listener import FromMllp, listening_on
+
+SUMMARY = "receive HL7 over MLLP onto a queue, and pump, until interrupted"
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_queue(parser)
+    options.add_allow_code(parser)
+    parser.add_argument("--port", type=int, default=MLLP_PORT, help="0 takes any free one")
+    parser.add_argument("--host", default=LOOPBACK, help="the address to listen on")
+    parser.add_argument("--certificate", metavar="FILE", help="speak TLS with this PEM file")
+    parser.add_argument("--key", metavar="FILE", help="the certificate's key, if it is apart")
+
+
+def run(given: Namespace) -> int:
+    settings = {name: getattr(given, name) for name in ("host", "port", "certificate", "key")}
+    listener = FromMllp(MllpListener.of({"name": "listen", **settings}), Site(Path.cwd()))
+    with options.open_workspace(given) as workspace:
+        workspace.engine.check(given.queue, None, "put")
+        ask_for_passwords(workspace)
+        with listener.bind() as server, interruptible() as interrupted:
+            intake = Intake(workspace.engine, given.queue)
+            serving = threading.Thread(target=listener.serve, args=(server, intake), daemon=True)
+            serving.start()
+            try:
+                say(listening_on(server), at_once=True)
+                watch(workspace, interrupted)
+            finally:
+                listener.stopping.set()
+                serving.join()
+    return 0

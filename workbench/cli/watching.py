@@ -1,0 +1,46 @@
+"""Keeps a workspace running for a command, and tells what its devices do."""
+
+import sys
+import time
+from collections.abc import Callable
+from getpass import getpass
+
+from workbench.cli.output import complain, say
+from workbench.model.devices.outside import BrokerClient
+from workbench.workspace import Workspace
+
+_WATCH_SECONDS = 0.1
+
+
+def ask_for_passwords(workspace: Workspace) -> None:
+    for device in workspace.definitions.all(BrokerClient):
+        if (
+            not device.paused
+            and workspace.site.must_ask_for_password(device)
+            and sys.stdin.isatty()
+        ):
+            workspace.site.give_password(device, getpass(f"{device.user} at {device.peer}: "))
+
+
+def watch(workspace: Workspace, interrupted: Callable[[], bool]) -> None:
+    workspace.runner.start()
+    told: set[str] = set()
+    while not interrupted():
+        time.sleep(_WATCH_SECONDS)
+        statuses = dict(workspace.site.statuses).items()
+        news = {f"{name}: {each}" for name, each in statuses if not each.is_waiting}
+        bad_news = troubles(workspace)
+        for line in sorted(news - told):
+            say(line, at_once=True)
+        for line in sorted(bad_news - told):
+            complain(line)
+        told = news | bad_news
+    workspace.runner.stop()
+
+
+def troubles(workspace: Workspace) -> set[str]:
+    statuses = dict(workspace.site.statuses)
+    reasons = {name: each.text for name, each in statuses.items() if each.is_waiting}
+    reasons |= {name: each.reason for name, each in dict(workspace.pump.holdups).items()}
+    waits = {f"{name} waits. {reason}" for name, reason in reasons.items()}
+    return waits | set(filter(None, [workspace.runner.failure]))

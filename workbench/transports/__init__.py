@@ -1,0 +1,1 @@
+"""Carries messages to and from folders, MLLP peers and AMQP brokers."""

@@ -1,0 +1,116 @@
+"""What every transport is given, and what it must do."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from workbench.engine.draft import Draft
+from workbench.flow.faults import ObstacleError
+from workbench.model.devices.outside import BrokerClient, Outside
+from workbench.transports.intake import Arrival, Intake
+
+Kind = TypeVar("Kind", bound=Outside)
+
+POLL_SECONDS = 0.1
+"""How long a transport may wait before it looks whether it is to stop."""
+
+
+@dataclass(frozen=True)
+class Status:
+    """`state` is listening, watching, connected or waiting. `text` says where, or why."""
+
+    state: str
+    text: str
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.state == "waiting"
+
+    def __str__(self) -> str:
+        return f"Waiting: {self.text}" if self.is_waiting else self.text
+
+
+@dataclass
+class Site:
+    """What a workspace's transports share. Passwords that were typed stay here, in memory."""
+
+    folder: Path
+    statuses: dict[str, Status] = field(default_factory=dict)
+    _passwords: dict[tuple[str, str | None], str] = field(default_factory=dict, repr=False)
+
+    def path(self, written: str) -> Path:
+        """A relative one starts at the workspace's folder."""
+        return self.folder / os.path.expanduser(written)  # noqa: PTH111 - this one never raises
+
+    def give_password(self, device: BrokerClient, password: str) -> None:
+        self._passwords[device.peer, device.user] = password
+
+    def must_ask_for_password(self, device: BrokerClient) -> bool:
+        is_known = device.password_variable or (device.peer, device.user) in self._passwords
+        return bool(device.user) and not is_known
+
+    def password(self, device: BrokerClient) -> str | None:
+        if self.must_ask_for_password(device):
+            raise ObstacleError(f"{device.user}'s password has not been entered.")
+        if not device.password_variable:
+            return self._passwords.get((device.peer, device.user))
+        if device.password_variable not in os.environ:
+            raise ObstacleError(f"The environment variable {device.password_variable} is not set.")
+        return os.environ[device.password_variable]
+
+
+class Transport(Generic[Kind]):
+    """Trouble with the surroundings is an ObstacleError, and is tried again."""
+
+    def __init__(self, device: Kind, site: Site) -> None:
+        self.device = device
+        self.site = site
+        self.stopping = threading.Event()
+
+    def test(self) -> str:
+        """Says what it reached. It moves no message."""
+        raise NotImplementedError
+
+    def say(self, state: str, text: str) -> None:
+        self.site.statuses[self.device.name] = Status(state, text)
+
+
+class Receiver(Transport[Kind]):
+    def run(self, intake: Intake) -> None:
+        """Takes messages in until `stopping` is set."""
+        raise NotImplementedError
+
+    def put_patiently(
+        self, arrivals: Sequence[Arrival], intake: Intake, pause: Callable[[], object]
+    ) -> bool:
+        """Tries until all are in. False means that it was stopped."""
+        waiting = list(arrivals)
+        while waiting and not self.stopping.is_set():
+            try:
+                intake.put(waiting)
+            except ObstacleError as obstacle:
+                self.say("waiting", str(obstacle))
+                pause()
+        return not waiting
+
+
+class Sender(Transport[Kind]):
+    def send(self, draft: Draft, transfer_id: str) -> str:
+        """Returns where it went, once that is confirmed. A refusal is a MessageFaultError."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Ends its connection. The next `send` makes another."""
+
+
+@contextmanager
+def explaining(what_failed: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnicodeError) as error:  # A host's name that cannot be one gives the latter.
+        cause = getattr(error, "verify_message", None) or getattr(error, "strerror", None) or error
+        raise ObstacleError(f"{what_failed}: {str(cause).rstrip('.')}.") from error

@@ -1,0 +1,1 @@
+"""AMQP 1.0 brokers. Only `connection` and `messages` import Qpid Proton, which is optional."""

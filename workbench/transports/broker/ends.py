@@ -1,0 +1,67 @@
+"""The sender commits after the broker accepts, and the receiver accepts after its own commit."""
+
+import time
+from contextlib import closing
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from workbench.engine.draft import Draft
+from workbench.flow.faults import ObstacleError
+from workbench.model.devices.outside import BrokerReceiver, BrokerSender
+from workbench.transports.base import Receiver, Sender, Transport
+from workbench.transports.intake import Intake
+
+if TYPE_CHECKING:
+    from workbench.transports.broker.connection import Connection
+
+# RabbitMQ accepts and drops what is sent to such an address if the queue is not there.
+_UNCHECKED_ADDRESS = "/amq/queue/"
+
+
+def _connect(transport: Transport[Any], *, to_send: bool) -> "Connection":
+    if not find_spec("proton"):
+        raise ObstacleError('Brokers need an extra: pip install "queue-workbench[amqp]"')
+    from workbench.transports.broker.connection import Connection
+
+    if to_send and transport.device.address.startswith(_UNCHECKED_ADDRESS):
+        _connect(transport, to_send=False).close()
+    connection = Connection(transport.device, transport.site, transport.stopping)
+    try:
+        connection.attach(to_send=to_send)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+class ToBroker(Sender[BrokerSender]):
+    _connection: "Connection | None" = None
+
+    def test(self) -> str:
+        _connect(self, to_send=True).close()
+        return f"{self.device.address} at {self.device.peer} can be sent to."
+
+    def send(self, draft: Draft, transfer_id: str) -> str:
+        self._connection = self._connection or _connect(self, to_send=True)
+        self._connection.send(draft, transfer_id, time.time())
+        self.say("connected", "Connected")
+        return f"accepted by {self.device.address} at {self.device.peer}"
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+
+class FromBroker(Receiver[BrokerReceiver]):
+    def test(self) -> str:
+        _connect(self, to_send=False).close()
+        return f"{self.device.address} at {self.device.peer} can be received from."
+
+    def run(self, intake: Intake) -> None:
+        with closing(_connect(self, to_send=False)) as connection:
+            while not self.stopping.is_set():
+                self.say("connected", "Connected")
+                arrivals = connection.receive(f"from {self.device.name}", intake.clock())
+                if self.put_patiently(arrivals, intake, connection.idle):
+                    connection.accept()

@@ -1,0 +1,178 @@
+"""Takes files in from a folder, and writes messages to one."""
+
+import hashlib
+import os
+import re
+import time
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from itertools import count
+from pathlib import Path
+
+from workbench.engine.draft import Draft
+from workbench.flow.faults import ObstacleError
+from workbench.formats.files import Skipped, read_paths
+from workbench.formats.registry import FORMATS
+from workbench.model.devices.outside import FolderDestination, FolderSource
+from workbench.transports.base import POLL_SECONDS, Receiver, Sender, Site, explaining
+from workbench.transports.intake import Arrival, Intake
+
+_UNFINISHED = (".tmp", ".part", ".partial", ".filepart", ".crdownload")
+_CHUNK_MESSAGES, _CHUNK_BYTES = 500, 16 * 1024 * 1024
+_MOST_REASONS = 1_000
+
+_Stamp = tuple[int, ...]
+
+
+class FromFolder(Receiver[FolderSource]):
+    """A message's transfer id is its place in that very file, so a crash doubles none."""
+
+    def __init__(self, device: FolderSource, site: Site) -> None:
+        super().__init__(device, site)
+        self._folder = site.path(device.folder)
+        self._first_seen: dict[tuple[Path, _Stamp], float] = {}
+
+    def test(self) -> str:
+        return _test_folder(self._folder)
+
+    def run(self, intake: Intake) -> None:
+        with explaining(f"{self._folder} cannot be used"):
+            self._folder.mkdir(exist_ok=True)
+            while not self.stopping.is_set():
+                self._look(intake)
+                self.stopping.wait(max(POLL_SECONDS, min(self.device.settle / 2, 1)))
+
+    def _look(self, intake: Intake) -> None:
+        """One file that cannot be moved does not hold up the others."""
+        trouble = None
+        for file, stamp in self._settled():
+            try:
+                with explaining(f"{file.name} cannot be moved aside"):
+                    self._take(file, stamp, intake)
+            except ObstacleError as obstacle:
+                trouble = trouble or str(obstacle)
+        self.say(*(("waiting", trouble) if trouble else ("watching", "Watching")))
+
+    def _settled(self) -> Iterator[tuple[Path, _Stamp]]:
+        now, earlier = time.monotonic(), self._first_seen
+        files = filter(self._is_wanted, sorted(self._folder.iterdir()))
+        stamped = [(file, stamp) for file in files if (stamp := _stamp(file))]
+        self._first_seen = {each: earlier.get(each, now) for each in stamped}
+        for (file, stamp), since in self._first_seen.items():
+            is_due = now - since >= self.device.settle and not self.stopping.is_set()
+            if is_due and _stamp(file) == stamp:
+                yield file, stamp
+
+    def _is_wanted(self, file: Path) -> bool:
+        name = file.name.lower()
+        is_passed_over = name.startswith((".", "~")) or name.endswith(_UNFINISHED)
+        is_plain = file.is_file() and not file.is_symlink()
+        return is_plain and not is_passed_over and fnmatch(name, self.device.pattern.lower())
+
+    def _take(self, file: Path, stamp: _Stamp, intake: Intake) -> None:
+        skipped: list[Skipped] = []
+        stored = 0
+        for chunk in _chunks(file, stamp, skipped):
+            if not self.put_patiently(chunk, intake, lambda: self.stopping.wait(POLL_SECONDS)):
+                return
+            stored += len(chunk)
+        if _stamp(file) != stamp:
+            return
+        is_whole = stored and not any(each.is_loss for each in skipped)
+        aside = self._folder / ("done" if is_whole else "rejects")
+        aside.mkdir(exist_ok=True)
+        moved = _move(file, aside / file.name)
+        if not is_whole:
+            reasons = [f"Messages put: {stored:,}.", *map(str, skipped[:_MOST_REASONS]), ""]
+            _write(moved.with_name(f"{moved.name}.reason.txt"), "\n".join(reasons).encode())
+
+
+class ToFolder(Sender[FolderDestination]):
+    def test(self) -> str:
+        return _test_folder(self.site.path(self.device.folder))
+
+    def send(self, draft: Draft, transfer_id: str) -> str:
+        folder = self.site.path(self.device.folder)
+        control_id = re.sub("[^A-Za-z0-9]+", "_", draft.content.control_id)[:60].strip("_")
+        stem = "-".join(filter(None, (control_id, transfer_id[:12])))
+        with explaining(f"{folder} cannot be written to"):
+            folder.mkdir(exist_ok=True)
+            file = _write(folder / f"{stem}.{FORMATS[draft.content.format].extension}", draft.body)
+        self.say("connected", "Writing")
+        return f"as {file.name}"
+
+
+def _stamp(file: Path) -> _Stamp | None:
+    try:
+        found = file.stat()
+    except FileNotFoundError:
+        return None
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
+def _chunks(file: Path, stamp: _Stamp, skipped: list[Skipped]) -> Iterator[list[Arrival]]:
+    chunk: list[Arrival] = []
+    size = 0
+    identity = hashlib.sha256(repr((file.name, stamp)).encode()).hexdigest()[:24]
+    for number, item in enumerate(read_paths([file])):
+        if isinstance(item, Skipped):
+            skipped.append(item)
+            continue
+        note = f"from {item.place.briefly}"
+        draft = Draft(body=item.body, content=item.content, persistent=True, note=note)
+        chunk.append(Arrival(draft, f"{identity}/{number}"))
+        size += len(item.body)
+        if len(chunk) == _CHUNK_MESSAGES or size >= _CHUNK_BYTES:
+            yield chunk
+            chunk, size = [], 0
+    yield chunk
+
+
+def _test_folder(folder: Path) -> str:
+    nearest = folder if folder.exists() else folder.parent
+    if not nearest.is_dir():
+        raise ObstacleError(f"{nearest} is not a folder.")
+    if not os.access(nearest, os.R_OK | os.W_OK | os.X_OK):
+        raise ObstacleError(f"{nearest} cannot be both read and written to.")
+    return f"{folder} can be used." if nearest == folder else f"{folder} will be made."
+
+
+def _write(wanted: Path, data: bytes) -> Path:
+    """The file appears whole or not at all, and is on the disk when this returns."""
+    draft = wanted.with_name(f".{os.urandom(8).hex()}.part")
+    try:
+        with draft.open("xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        written = _move(draft, wanted)
+    finally:
+        draft.unlink(missing_ok=True)
+    if os.name == "posix":
+        folder = os.open(wanted.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+    return written
+
+
+def _move(file: Path, wanted: Path) -> Path:
+    """To that name, or else to a numbered one. Unlike a rename, a link never overwrites."""
+    for number in count(1):
+        target = wanted.with_stem(f"{wanted.stem}-{number}") if number > 1 else wanted
+        if os.path.lexists(target):
+            continue
+        try:
+            target.hardlink_to(file)
+        except FileExistsError:
+            continue
+        except OSError:  # Not every file system has links.
+            return file.rename(target)
+        try:
+            file.unlink()
+        except OSError:
+            target.unlink()
+            raise
+        break
+    return target

@@ -1,0 +1,76 @@
+"""Commits what a source has received."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from workbench.engine.core import Engine
+from workbench.engine.draft import Draft
+from workbench.engine.unit import Caller, UnitOfWork
+from workbench.flow.faults import ObstacleError
+from workbench.model.message import State
+from workbench.model.reasons import MQError
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """One whose `transfer_id` has been seen before is dropped."""
+
+    draft: Draft
+    transfer_id: str | None = None
+
+
+class Intake:
+    """Puts on one queue. Any thread may use it."""
+
+    def __init__(self, engine: Engine, queue: str) -> None:
+        self._engine = engine
+        self._queue = queue
+        self.clock = engine.clock
+
+    def put(self, arrivals: list[Arrival]) -> None:
+        """Removes from the list those that are on the disk: all, or those before an obstacle."""
+        unit, added = UnitOfWork(Caller()), 0
+        try:
+            try:
+                for arrival in arrivals:
+                    self._add(unit, arrival)
+                    added += 1
+            finally:
+                self._commit(unit)
+                del arrivals[:added]
+        except MQError as error:
+            raise ObstacleError(str(error)) from error
+
+    def _add(self, unit: UnitOfWork, arrival: Arrival) -> None:
+        transfer_id = arrival.transfer_id
+        if transfer_id and (transfer_id in unit.receipts or self._engine.has_receipt(transfer_id)):
+            return
+        self._engine.put(unit, self._queue, arrival.draft)
+        if transfer_id:
+            unit.receipts.append(transfer_id)
+
+    def _commit(self, unit: UnitOfWork) -> None:
+        self._engine.commit(unit)
+
+
+class LinkedIntake(Intake):
+    """Puts along a device's link, and counts for the device."""
+
+    def __init__(
+        self, engine: Engine, ends: tuple[str, str], on_traffic: Callable[[int], object]
+    ) -> None:
+        super().__init__(engine, ends[1])
+        self._ends = ends
+        self._on_traffic = on_traffic
+
+    def _add(self, unit: UnitOfWork, arrival: Arrival) -> None:
+        links = self._engine.definitions.links_from(self._ends[0])
+        if not any(link.ends == self._ends and not link.cut for link in links):
+            raise ObstacleError(f"The link to {self._queue} is cut.")
+        super()._add(unit, arrival)
+
+    def _commit(self, unit: UnitOfWork) -> None:
+        size = unit.size
+        unit.handled += [(self._ends[0], State.PROCESSED)] * size
+        super()._commit(unit)
+        self._on_traffic(size)

@@ -1,0 +1,78 @@
+"""Keeps a thread going for each source, for as long as the pump runs."""
+
+import logging
+import threading
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from workbench.engine.core import Engine
+from workbench.flow.faults import ObstacleError
+from workbench.model.devices.outside import Inlet
+from workbench.transports.base import Receiver, Site
+from workbench.transports.intake import Intake, LinkedIntake
+from workbench.transports.kinds import RECEIVERS
+
+logger = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class _Running:
+    plan: object
+    receiver: Receiver[Any]
+    thread: threading.Thread
+
+
+class Sources:
+    def __init__(self, engine: Engine, site: Site, traffic: Counter[tuple[str, str]]) -> None:
+        self._engine = engine
+        self._site = site
+        self._traffic = traffic
+        self._running: dict[str, _Running] = {}
+
+    def attend(self) -> None:
+        definitions = self._engine.definitions
+        wanted = {
+            device.name: (device, link.target)
+            for device in definitions.all(Inlet)
+            for link in definitions.links_from(device.name)
+            if not device.paused
+        }
+        plans = {name: (each.connection_settings, to) for name, (each, to) in wanted.items()}
+        self._stop([name for name, each in self._running.items() if each.plan != plans.get(name)])
+        for name in wanted.keys() - self._running.keys():
+            self._start(*wanted[name], plans[name])
+
+    def rest(self) -> None:
+        self._stop(list(self._running))
+
+    def _start(self, device: Inlet, queue: str, plan: object) -> None:
+        ends = device.name, queue
+        intake = LinkedIntake(self._engine, ends, lambda size: self._traffic.update({ends: size}))
+        receiver = RECEIVERS[type(device)](device, self._site)
+        work = partial(_keep_going, receiver, intake)
+        thread = threading.Thread(target=work, name=device.kind, daemon=True)
+        self._running[device.name] = _Running(plan, receiver, thread)
+        thread.start()
+
+    def _stop(self, names: list[str]) -> None:
+        for name in names:
+            self._running[name].receiver.stopping.set()
+        for name in names:
+            self._running.pop(name).thread.join()
+            self._site.statuses.pop(name, None)
+
+
+def _keep_going(receiver: Receiver[Any], intake: Intake) -> None:
+    while not receiver.stopping.is_set():
+        try:
+            receiver.run(intake)
+        except ObstacleError as obstacle:
+            receiver.say("waiting", str(obstacle))
+        except Exception as error:
+            logger.exception("%s failed", receiver.device.name)
+            receiver.say("waiting", f"Unexpected failure: {type(error).__name__}: {error}")
+        receiver.stopping.wait(_RETRY_SECONDS)
