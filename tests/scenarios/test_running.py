@@ -6,9 +6,14 @@ import pytest
 from workbench.__main__ import main
 from workbench.scenarios.as_test import as_test
 from workbench.scenarios.examples import example_files, find_scenario
+from workbench.scenarios.exchange import runner
+from workbench.scenarios.exchange.lessons import LESSONS
 from workbench.scenarios.file import ScenarioError, read_scenario
 from workbench.scenarios.recording import with_observations
-from workbench.testing import run_scenario
+from workbench.scenarios.runner import Performance
+from workbench.scenarios.scenario import Scenario
+from workbench.scenarios.steps.exchange import RunExchange
+from workbench.testing import run_exchange, run_scenario
 
 STORY = """format = 1
 title = "One <message> & a backout"
@@ -96,6 +101,7 @@ def test_an_expectation_that_is_not_met_fails_with_the_steps_and_queues(story, o
     [
         ('do = "backout"', 'do = "bakout"', "line 19: .*backout"),
         ("syncpoint", "syncpont", "line 16: .*syncpoint"),
+        ('body = "hello"', 'base64 = true\nbody = "!!!"', "cannot be turned into bytes"),
         ("depth = 1", "dept = 1", "line 20: .*depth"),
     ],
 )
@@ -116,3 +122,85 @@ def test_run_prints_each_step_sets_the_status_and_writes_junit(
     root = ElementTree.parse(report)
     found = [len(root.findall(f".//{tag}")) for tag in ("testcase", "failure", "skipped")]
     assert found == [4, failed, skipped]
+
+
+@pytest.fixture
+def performed(tmp_path):
+    def perform(*steps):
+        file = tmp_path / "steps.toml"
+        file.write_text(
+            'system = [{ name = "Site" }]\n'
+            'device = [{ kind = "queue", name = "REQUEST" }, { kind = "queue", name = "REPLY" }]\n'
+            + "".join(f"[[step]]\n{step}\n" for step in steps)
+        )
+        with Performance(read_scenario(file)) as performance:
+            *_, last = performance.until_a_failure()
+            return " ".join(last.faults), performance.play.workspace.definitions
+
+    return perform
+
+
+def crashes(*moments):
+    faults = ", ".join(f'{{ kind = "crash", after = {{ {each} }} }}' for each in moments)
+    return f'do = "exchange"\nfaults = [{faults}]'
+
+
+WORK = 'what = "server\'s work"'
+AS_ANN, AS_BOB = (f'do = "commit"\nuser = "{user}"' for user in ("ANN", "BOB"))
+
+
+@pytest.mark.parametrize(
+    ("steps", "said"),
+    [
+        ([crashes('what = "servers work"')], "never comes. Did you mean server's work?"),
+        ([crashes(f"{WORK}, occurrence = 2")], "comes 1 time, so it has no occurrence 2"),
+        ([crashes(WORK, WORK)], "strike after “fault”, occurrence 1"),
+        ([AS_ANN, AS_BOB], "already open as ANN, so it cannot act as BOB"),
+        (['do = "commit"', AS_BOB], "already open as the administrator"),
+        (['focus = "REPLI"'], "no device has that name. Did you mean REPLY?"),
+        (['do = "requeue"\nqueue = "REPLY"\nonly = [7]'], "no message 7 to requeue"),
+        (['do = "add"\ndevice = { kind = "note", name = "N", system = "X" }'], "No system is"),
+    ],
+)
+def test_a_step_that_cannot_do_as_it_says_fails_with_the_cause(performed, steps, said):
+    assert said in performed(*steps)[0]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [crashes(WORK, 'what = "fault"')],
+        [AS_ANN, AS_ANN, 'do = "disconnect"', AS_BOB],
+        ['do = "remove"\ndevice = "REPLY"\nfocus = "REPLY"'],
+    ],
+)
+def test_a_step_that_only_looks_like_a_mistake_passes(performed, steps):
+    assert performed(*steps)[0] == ""
+
+
+def test_an_added_device_is_in_its_system(performed):
+    faults, definitions = performed(
+        'do = "add"\nfocus = "N"\ndevice = { kind = "destination", name = "N", system = "Site" }'
+    )
+    assert (faults, definitions.device("N").system) == ("", "Site")
+
+
+def test_run_exchange_fails_on_a_fault_that_never_strikes_and_has_a_short_repr(qm):
+    qm.define_queue("REQUEST")
+    qm.define_queue("REPLY")
+    with pytest.raises(AssertionError, match="“servers get” never comes"):
+        run_exchange(qm, faults=[{"kind": "crash", "after": {"what": "servers get"}}])
+    run = run_exchange(qm)
+    assert repr(run) == f"Run(outcome='one reply', why={run.why!r}, attempts=1)"
+
+
+@pytest.mark.parametrize(
+    ("settings", "faults"),
+    [*((name, name) for name in LESSONS), ("forgotten-commit", "lost-request")],
+)
+def test_what_the_tester_showed_passes_when_written_as_a_test(settings, faults, request):
+    definitions = find_scenario("request-reply").definitions
+    run = runner.run_exchange(definitions, LESSONS[settings].exchange, LESSONS[faults].faults)
+    assert bool(run.misses) == (settings != faults)
+    steps = (RunExchange.asserting(run),)
+    run_test_in(as_test(Scenario("", "", "", definitions, steps=steps)), request)

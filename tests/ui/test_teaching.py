@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtWidgets import QListWidget, QPlainTextEdit
+from PySide6.QtWidgets import QFileDialog, QListWidget, QPlainTextEdit
 
 from workbench.scenarios.examples import example_files, find_scenario
 from workbench.scenarios.file import read_scenario
@@ -121,3 +121,21 @@ def test_the_tester_saves_what_it_showed_as_a_test(window, tmp_path, qm):
     window.hands.choose_file(tmp_path / "test_exchange.py")
     assert "outcome ==" in (tmp_path / "test_exchange.py").read_text("utf-8")
     run_saved_test(tmp_path / "test_exchange.py", queue_manager=qm)
+
+
+def test_a_recording_saved_over_a_scenario_keeps_its_description_and_samples(recorded, tmp_path):
+    file = tmp_path / "lesson.toml"
+    file.write_text(
+        'description = "Kept."\n'
+        'device = [{ kind = "queue", name = "GONE" }, { kind = "queue", name = "DC.IN" }]\n'
+        '[[message]]\nqueue = "GONE"\npriority = 3\n[[message]]\nqueue = "DC.IN"\nbody = "Hello"\n'
+    )
+    recorded.hands.click("steps_save")
+    # Qt's question about replacing the file would block the test.
+    recorded.hands.find("file_dialog", QFileDialog).setOption(
+        QFileDialog.Option.DontConfirmOverwrite
+    )
+    recorded.hands.choose_file(file)
+    saved = read_scenario(file)
+    assert (saved.description, len(saved.steps)) == ("Kept.", 7)
+    assert [each.written() for each in saved.samples] == [{"queue": "DC.IN", "body": "Hello"}]

@@ -24,9 +24,8 @@ _MOST_FACILITIES_LISTED = 5
 
 def recorded_put(queue: str, body: bytes, user: str | None, **header: Any) -> Put:
     """Each user has a connection of their own."""
-    return Put.of(
-        {"queue": queue, "by": user or "app", "user": user, **written_body(body), **header}
-    )
+    by = "the user app" if user == "app" else user or "app"  # "app" is the administrator's.
+    return Put.of({"queue": queue, "by": by, "user": user, **written_body(body), **header})
 
 
 def recorded_requeues(workspace: Workspace, wanted: MessageFilter) -> Iterator[Requeue]:

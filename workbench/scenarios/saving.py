@@ -1,6 +1,7 @@
 """Writes scenario files. Saving over one changes only what differs, and keeps comments."""
 
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,18 @@ def scenario_text(scenario: Scenario, over: Path | None = None) -> str:
             _update_tables(document, name, old.get(name, ()), part)
     text = tomlkit.dumps(document)
     return text.replace("\n", "\r\n") if over and earlier and b"\r\n" in over.read_bytes() else text
+
+
+def merged(scenario: Scenario, earlier: Scenario) -> Scenario:
+    """Keeps what `earlier` has and `scenario` lacks, bar samples whose queue has gone."""
+    definitions = scenario.definitions
+    samples = tuple(each for each in earlier.samples if definitions.base_queue(each.queue))
+    return replace(
+        scenario if scenario.steps else earlier,
+        definitions=definitions,
+        description=scenario.description or earlier.description,
+        samples=scenario.samples or samples,
+    )
 
 
 def _heading(scenario: Scenario) -> dict[str, Any]:

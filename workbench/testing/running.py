@@ -34,10 +34,14 @@ def run_exchange(
 ) -> Run:
     """Plays an exchange on a scratch copy of a queue manager's queues.
 
-    The result has `outcome`, `why` and `attempts`.
+    The result has `outcome`, `why` and `attempts`. Fails if a fault never strikes.
     """
-    return runner.run_exchange(
+    __tracebackhide__ = True
+    run = runner.run_exchange(
         workspace_of(manager).definitions,
         Exchange.of(settings),
         [Fault.of(each) for each in faults],
     )
+    if run.misses:
+        raise AssertionError("\n".join(run.misses))
+    return run

@@ -1,14 +1,13 @@
 """Asks where to save a scenario, as TOML or as a pytest file, and saves it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from workbench.scenarios.as_test import as_test, function_name
 from workbench.scenarios.file import read_scenario
-from workbench.scenarios.saving import scenario_text
+from workbench.scenarios.saving import merged, scenario_text
 from workbench.scenarios.scenario import Scenario
 from workbench.ui.session import Session
 from workbench.ui.widgets.dialogs import choose_new_file, save_file
@@ -17,13 +16,12 @@ Report = Callable[[str], object]
 
 
 def save_scenario(parent: QWidget, session: Session, scenario: Scenario, report: Report) -> None:
-    """One with no steps changes only the definitions of a file that is there."""
+    """A file that is there keeps its description and samples, and its steps if there are none."""
 
     def save(path: Path) -> None:
-        merged = scenario
-        if path.exists() and path.stat().st_size and not scenario.steps:
-            merged = replace(read_scenario(path), definitions=scenario.definitions)
-        save_file(path, scenario_text(merged, over=path).encode())
+        is_there = path.exists() and path.stat().st_size
+        whole = merged(scenario, read_scenario(path)) if is_there else scenario
+        save_file(path, scenario_text(whole, over=path).encode())
         report(f"Saved {path}.")
 
     choose_new_file(

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from workbench.model.reasons import Reason
+from workbench.model.wording import counted, suggestion
 from workbench.scenarios.exchange.settings import Exchange, Fault, Moment, Party
 from workbench.scenarios.exchange.snapshot import Snapshot
 
@@ -71,6 +72,9 @@ class Run:
     fates: Mapping[int, Fate]
     was_cut_short: bool
 
+    def __repr__(self) -> str:
+        return f"Run(outcome={self.outcome.value!r}, why={self.why!r}, attempts={self.attempts})"
+
     @property
     def outcome(self) -> Outcome:
         return min((fate.outcome for fate in self.fates.values()), key=list(Outcome).index)
@@ -83,6 +87,33 @@ class Run:
     def attempts(self) -> int:
         """How many times the server did its work."""
         return sum(step.moment.what == "server's work" for step in self.steps)
+
+    @property
+    def struck(self) -> tuple[Fault, ...]:
+        return tuple(step.fault for step in self.steps if step.fault)
+
+    @property
+    def misses(self) -> list[str]:
+        """For each fault that never struck, why it did not."""
+        missed = list(self.faults)
+        for fault in self.struck:
+            missed.remove(fault)
+        return [f"The {each.kind} fault never struck: {self._why_missed(each)}" for each in missed]
+
+    def _why_missed(self, fault: Fault) -> str:
+        for step in self.steps:
+            if step.fault and step.fault.after == fault.after:
+                return (
+                    "another fault takes its moment. To follow that one, strike after "
+                    f"“fault”, occurrence {step.moment.occurrence}."
+                )
+        assert fault.after  # The start always comes.
+        what, happened = fault.after.what, [step.moment.what for step in self.steps]
+        if what in happened:
+            times = counted(happened.count(what), "time")
+            return f"“{what}” comes {times}, so it has no occurrence {fault.after.occurrence}."
+        moments = ", ".join(f"“{each}”" for each in dict.fromkeys(happened))
+        return f"“{what}” never comes.{suggestion(what, happened)} The moments are {moments}."
 
     @cached_property
     def queues_in_play(self) -> list[str]:

@@ -12,6 +12,7 @@ from workbench.model.clock import ManualClock
 from workbench.model.errors import DefinitionError
 from workbench.model.message import Message, State
 from workbench.model.validated import Validated
+from workbench.model.wording import suggestion
 from workbench.scenarios.exchange.steps import Run
 from workbench.scenarios.steps.source import call, literal
 from workbench.workspace import Workspace
@@ -24,6 +25,7 @@ class Play:
     qm: QueueManager
     clock: ManualClock
     connections: dict[str, Connection] = field(default_factory=dict)
+    users: dict[str, str | None] = field(default_factory=dict)  # By connection.
     labelled: dict[str, Message] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
     exchange: Run | None = None
@@ -118,6 +120,19 @@ class Step(Validated):
 
     def perform(self, play: Play) -> str:
         """Returns what happened, if there is more to say than its title."""
+        before = play.workspace.definitions.by_name
+        try:
+            return self._perform(play)
+        finally:
+            # The step may itself add, rename or remove the device.
+            names = [*before, *play.workspace.definitions.by_name]
+            if self.focus and self.focus not in names:
+                play.faults.append(
+                    f"The focus is {self.focus}, but no device has that name."
+                    + suggestion(self.focus, names)
+                )
+
+    def _perform(self, play: Play) -> str:
         raise NotImplementedError
 
     def python(self) -> list[str]:
@@ -134,7 +149,7 @@ class Look(Step):
     def title(self) -> str:
         return f"Look at {self.subject}" if self.subject else "Look"
 
-    def perform(self, play: Play) -> str:
+    def _perform(self, play: Play) -> str:
         return ""
 
     def python(self) -> list[str]:

@@ -64,7 +64,7 @@ class Sample(Validated):
     @property
     def as_sent(self) -> str | bytes:
         if self.base64:
-            return base64.b64decode(self.body)
+            return base64.b64decode("".join(self.body.split()), validate=True)
         text = (
             from_editor(self.body, _LINE_ENDS[self.line_ends])
             if self.line_ends
@@ -108,6 +108,13 @@ class OnConnection(Step):
     def connection(self, play: Play) -> Connection:
         if self.by not in play.connections:
             play.connections[self.by] = play.qm.connect(self.user)
+            play.users[self.by] = self.user
+        if self.user and self.user != play.users[self.by]:
+            raise DefinitionError(
+                f"The connection {self.by} is already open as "
+                f"{play.users[self.by] or 'the administrator'}, so it cannot act as {self.user}. "
+                "Name another connection with `by`, or disconnect this one first."
+            )
         return play.connections[self.by]
 
 
@@ -150,7 +157,7 @@ class Put(Sample, _Transfer):
         words = (self.by, "puts", printable(control_id), "on", self.queue)
         return " ".join(filter(None, words)) + (", under syncpoint" if self.syncpoint else "")
 
-    def perform(self, play: Play) -> str:
+    def _perform(self, play: Play) -> str:
         message = self.connection(play).put(
             self.queue, self.as_sent, **self.options() | self._real_options(play)
         )
@@ -193,7 +200,7 @@ class Get(_Transfer):
     def _by_text(self) -> dict[str, Any]:
         return {"correlation_id": self.correlation_id} if self.correlation_id else {}
 
-    def perform(self, play: Play) -> str:
+    def _perform(self, play: Play) -> str:
         message = self.connection(play).get(self.queue, **self._by_text | self._real_options(play))
         self._remember(play, message)
         for name, expected in self.got:
@@ -240,7 +247,7 @@ class EndUnit(OnConnection):
     def ends_the_connection(self) -> bool:
         return self.do in ("disconnect", "crash")
 
-    def perform(self, play: Play) -> str:
+    def _perform(self, play: Play) -> str:
         getattr(self.connection(play), self.do)()
         if self.ends_the_connection:
             del play.connections[self.by]

@@ -52,7 +52,7 @@ class _Change(Step):
     def calls(self) -> list[Call]:
         raise NotImplementedError
 
-    def perform(self, play: Play) -> str:
+    def _perform(self, play: Play) -> str:
         for each in self.calls():
             play.require_approved(each.options.get("code"))
             getattr(play.qm, each.method)(*each.arguments, **each.options)
@@ -76,6 +76,15 @@ class Add(_Change):
 
     def calls(self) -> list[Call]:
         return [defining(self.device, "system")]
+
+    def _perform(self, play: Play) -> str:
+        # The Python interface defines a device apart from any system, so it moves in afterwards.
+        if system := self.device.system:
+            play.workspace.definitions.system(system)
+        happened = super()._perform(play)
+        if system:
+            play.qm.alter(self.device.name, system=system)
+        return happened
 
     def python(self) -> list[str]:
         return [defining(self.device, *LAYOUT).python]
@@ -166,7 +175,7 @@ class Mqsc(Step):
     def title(self) -> str:
         return "Run MQSC"
 
-    def perform(self, play: Play) -> str:
+    def _perform(self, play: Play) -> str:
         results = play.qm.mqsc(self.script)
         play.faults += [str(each) for each in results if each.status == "failed"]
         return " ".join(each.text for each in results if each.status != "failed")

@@ -32,9 +32,10 @@ class RunExchange(Step):
 
     @classmethod
     def asserting(cls, run: Run) -> "RunExchange":
+        """Leaves out any fault that did not strike, as after a change of settings."""
         return cls(
             settings=run.exchange,
-            faults=run.faults or None,
+            faults=run.struck or None,
             outcome=run.outcome,
             attempts=run.attempts,
         )
@@ -51,8 +52,9 @@ class RunExchange(Step):
         faults = lesson.faults if lesson and self.faults is None else self.faults
         return self.settings or (lesson.exchange if lesson else Exchange()), faults or ()
 
-    def perform(self, play: Play) -> str:
+    def _perform(self, play: Play) -> str:
         play.exchange = run = run_exchange(play.workspace.definitions, *self._given)
+        play.faults += run.misses
         play.compare("The outcome", self.outcome, run.outcome)
         play.compare("The number of attempts", self.attempts, run.attempts)
         return f"Outcome: {run.outcome}. {run.why}"

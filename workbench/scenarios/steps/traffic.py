@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from workbench.model.errors import DefinitionError
 from workbench.model.wording import counted
 from workbench.scenarios.steps.base import Play, Step
 from workbench.scenarios.steps.source import call
@@ -19,7 +20,7 @@ class Pump(Step):
     def title(self) -> str:
         return f"Pump {counted(self.moves, 'message')}" if self.moves else "Pump until idle"
 
-    def perform(self, play: Play) -> str:
+    def _perform(self, play: Play) -> str:
         moves = (
             sum(play.qm.step() for _ in range(self.moves))
             if self.moves
@@ -41,7 +42,7 @@ class Wait(Step):
     def title(self) -> str:
         return f"{self.seconds:g} seconds pass"
 
-    def perform(self, play: Play) -> str:
+    def _perform(self, play: Play) -> str:
         play.clock.advance(self.seconds)
         return ""
 
@@ -63,7 +64,15 @@ class Requeue(Step):
     def _options(self) -> dict[str, Any]:
         return self.model_dump(include={"facility", "only"}, exclude_none=True)
 
-    def perform(self, play: Play) -> str:
+    def _perform(self, play: Play) -> str:
+        errors = play.qm.count(self.queue, state="error", facility=self.facility)
+        for place in self.only or ():
+            if not 1 <= place <= errors:
+                matching = f" from {self.facility}" if self.facility else ""
+                raise DefinitionError(
+                    f"There is no message {place} to requeue: {self.queue} has "
+                    f"{counted(errors, 'error message')}{matching}. `only` counts from 1."
+                )
         return f"{counted(play.qm.requeue(self.queue, **self._options), 'message')} requeued."
 
     def python(self) -> list[str]:
@@ -77,7 +86,7 @@ class Restart(Step):
     def title(self) -> str:
         return "The queue manager crashes and restarts"
 
-    def perform(self, play: Play) -> str:
+    def _perform(self, play: Play) -> str:
         play.connections.clear()
         play.qm.crash_and_restart()
         return ""
