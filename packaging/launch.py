@@ -3,6 +3,7 @@
     python3 packaging/launch.py               opens the workbench
     python3 packaging/launch.py test          runs the tests; further arguments go to pytest
     python3 packaging/launch.py benchmark     runs the benchmarks, or those that are named
+    python3 packaging/launch.py soak          kills a busy workbench 200 times, and checks its data
     python3 packaging/launch.py setup         installs all that the tests and checks need
     python3 packaging/launch.py COMMAND ...   runs one of the workbench's commands
 
@@ -21,6 +22,7 @@ PROJECT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = PROJECT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 OLDEST_PYTHON = (3, 11)
+DEVELOPMENT_MODULES = {"test": "pytest", "benchmark": "tests.benchmarks", "soak": "tests.soak"}
 
 # What Qt loads on Linux, and the Debian or Ubuntu package that has it.
 QT_LIBRARIES = {
@@ -51,18 +53,15 @@ def main(arguments: list[str]) -> int:
             f"Queue Workbench needs Python 3.11 or newer, and this is {sys.version.split()[0]}."
         )
     first = arguments[0] if arguments else ""
-    is_for_development = first in ("test", "benchmark", "setup")
+    is_for_development = first in (*DEVELOPMENT_MODULES, "setup")
     if is_for_development or not first or Path(first).exists() or first.endswith(".qwb"):
         provide_qt_libraries()
     provide_environment("dev" if is_for_development else "")
     if first == "setup":
         return 0
-    if first == "test":
+    if first in DEVELOPMENT_MODULES:
         os.chdir(PROJECT)
-        return hand_over(["-m", "pytest", *arguments[1:]])
-    if first == "benchmark":
-        os.chdir(PROJECT)
-        return hand_over(["-m", "tests.benchmarks", *arguments[1:]])
+        return hand_over(["-m", DEVELOPMENT_MODULES[first], *arguments[1:]])
     return hand_over(["-m", "workbench", *arguments])
 
 

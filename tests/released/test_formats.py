@@ -1,0 +1,39 @@
+"""Files as each released format saved them. They are never edited, and must always open whole."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from workbench import QueueManager
+from workbench.manager import workspace_of
+from workbench.scenarios import document
+from workbench.store import migrations
+from workbench.testing import run_scenario
+
+HERE = Path(__file__).parent
+
+
+def test_the_present_formats_have_their_files():
+    assert list(HERE.glob(f"format{migrations.FORMAT_VERSION}/*.qwb"))
+    assert list(HERE.glob(f"format{document.FORMAT_VERSION}/*.toml"))
+
+
+@pytest.mark.parametrize("file", sorted(HERE.glob("*/*.toml")), ids=lambda file: file.stem)
+def test_a_scenario_still_passes(file):
+    run_scenario(file)
+
+
+def test_a_workspace_of_format_1_opens_whole(path):
+    shutil.copy(HERE / "format1" / "site.qwb", path)
+    with QueueManager.open(path) as qm:
+        errors = list(qm.messages("DC.OUT", state="error"))
+        assert [each.control_id for each in errors] == ["MSG00406", "MSG00407", "MSG00408"]
+        assert {each.sending_facility for each in errors} == {"SHM+7B90E1AA"}
+        assert qm.journey(errors[0])[0].device == "AGENT.B.IN"
+        assert qm.count("DC.OUT", state="processed") == 6
+        request = qm.connect().get("ASK", correlation_id="C1")
+        assert (request.body, request.reply_to) == (b"\x00\xffbytes", "REPLY")
+        assert (request.priority, request.backout_count) == (7, 1)
+        assert len(workspace_of(qm).definitions.devices) == 18
+        assert workspace_of(qm).engine.has_receipt("T1")
