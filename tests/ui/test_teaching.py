@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtWidgets import QFileDialog, QListWidget, QPlainTextEdit
+from PySide6.QtWidgets import QListWidget, QPlainTextEdit
 
 from workbench.scenarios.examples import example_files, find_scenario
 from workbench.scenarios.file import read_scenario
@@ -131,10 +131,6 @@ def test_a_recording_saved_over_a_scenario_keeps_its_description_and_samples(rec
         '[[message]]\nqueue = "GONE"\npriority = 3\n[[message]]\nqueue = "DC.IN"\nbody = "Hello"\n'
     )
     recorded.hands.click("steps_save")
-    # Qt's question about replacing the file would block the test.
-    recorded.hands.find("file_dialog", QFileDialog).setOption(
-        QFileDialog.Option.DontConfirmOverwrite
-    )
     recorded.hands.choose_file(file)
     saved = read_scenario(file)
     assert (saved.description, len(saved.steps)) == ("Kept.", 7)

@@ -19,7 +19,8 @@ _SCALAR = r"(?:-?[\d.]++(?:[eE][+-]?\d+)?|true|false|null)"
 _START = re.compile(
     rf'{_GAP}(?:\{{{_GAP}["}}]|\[{_GAP}(?:[\]\[{{"]|{_SCALAR}{_GAP}[,\]]))'.encode()
 )
-_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+# The first form is for speed alone: it passes over a long string many times as fast.
+_STRING = r'"[^"]*+(?<!\\)"|"(?:[^"\\]++|\\.)*+"?'
 _PIECES = re.compile(
     rf"(?P<empty>\{{\s*+\}}|\[\s*+\])|(?P<open>[{{\[])|(?P<close>[}}\]])|(?P<comma>,)|(?P<colon>:)"
     rf"|(?P<string>{_STRING})(?P<key>(?=\s*+:))?|(?P<comment>{_COMMENT})"

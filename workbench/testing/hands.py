@@ -192,8 +192,11 @@ class Hands:
         self.settle()
 
     def choose_file(self, path: Path) -> None:
-        """Answers the file dialog that is open."""
-        name = self.find("file_dialog", QFileDialog).findChild(QLineEdit, "fileNameEdit")
+        """Answers the file dialog that is open. A file that is there may be replaced."""
+        dialog = self.find("file_dialog", QFileDialog)
+        # Qt asks that question in an event loop of its own, from which no test could answer.
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+        name = dialog.findChild(QLineEdit, "fileNameEdit")
         assert name, "The system's own file dialog cannot be driven."
         name.setText(str(path))
         QTest.keyClick(name, Qt.Key.Key_Return)

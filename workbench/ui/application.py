@@ -1,5 +1,6 @@
 """Runs the window as a program of its own."""
 
+import gc
 import logging
 import signal
 import sys
@@ -19,14 +20,14 @@ from workbench.ui.notices import Notice
 logger = logging.getLogger(__name__)
 
 # With Python's usual 5 ms, a busy pump holds up each of the many calls that one frame makes.
-SWITCH_INTERVAL = 0.0005
+_SWITCH_INTERVAL = 0.0005
 
 
 def run(files: Sequence[Path]) -> int:
     QApplication.setApplicationName("Queue Workbench")
     QApplication.setDesktopFileName(paths.APPLICATION)
     QApplication.setStyle("Fusion")
-    sys.setswitchinterval(SWITCH_INTERVAL)
+    keep_python_responsive()
     home = paths.user_folder()
     log = _start_log(home)
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -48,6 +49,12 @@ def run(files: Sequence[Path]) -> int:
     sys.excepthook = report
     window.show()
     return QApplication.exec()
+
+
+def keep_python_responsive() -> None:
+    sys.setswitchinterval(_SWITCH_INTERVAL)
+    # A full collection would otherwise stall the window while it walks every module's objects.
+    gc.freeze()
 
 
 def _start_log(home: Path) -> Path:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsScene, QWidget
 
 from workbench.flow.route_check.findings import Finding
+from workbench.model.devices.outside import Outside
 from workbench.model.journey import JourneyEvent, path_of
 from workbench.ui.canvas import looks
 from workbench.ui.canvas.device_item import DeviceItem, item_for
@@ -19,6 +20,8 @@ from workbench.ui.widgets.basics import tooltip
 from workbench.ui.widgets.painting import Pill
 
 _PORT_SPACING = 20
+
+_ROOM_FOR_STATE = 28
 
 
 class FlowScene(QGraphicsScene):
@@ -50,6 +53,8 @@ class FlowScene(QGraphicsScene):
         area = QRectF()
         for device in self.devices.values():
             area |= device.scene_box | device.above.sceneBoundingRect()
+            if isinstance(device.device, Outside):  # Its state will show below it.
+                area |= device.scene_box.adjusted(0, 0, 0, _ROOM_FOR_STATE)
         for system in self.systems.values():
             area |= system.scene_box
         for link in self.links.values():
