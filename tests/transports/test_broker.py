@@ -70,6 +70,31 @@ def test_a_repeat_is_dropped_even_when_no_history_is_kept(qm, place):
         qm.crash_and_restart()
 
 
+def test_a_message_that_cannot_be_decoded_is_stored_and_holds_up_no_other(qm, place):
+    from proton.utils import BlockingConnection
+
+    not_utf_8, plain = b"\0Sw\xa1\3Zo\xeb", b"\0Su\xa0\4next"
+    add_receiver(qm, "Q", **place)
+    with qm.running(), closing(BlockingConnection(f"127.0.0.1:{place['port']}")) as connection:
+        eventually(lambda: qm.status("In") == "Connected")
+        link = connection.create_sender(f"/amq{place['address']}").link
+        for encoded in (not_utf_8, plain):
+            delivery = link.delivery(link.delivery_tag())
+            link.stream(encoded)
+            link.advance()
+            connection.wait(lambda delivery=delivery: delivery.settled)
+        eventually(lambda: qm.count("Q") == 2)
+    assert {each.body[-4:] for each in qm.messages("Q")} == {b"\3Zo\xeb", b"next"}
+
+
+def test_a_body_in_several_sections_is_joined_in_order():
+    pytest.importorskip("proton")
+    from workbench.transports.broker.messages import from_amqp
+
+    arrival = from_amqp(b"\0Su\xa0\3ONE\0Su\xa0\3TWO", "address", "", 0)
+    assert arrival.draft.body == b"ONETWO"
+
+
 def test_nothing_is_sent_to_a_queue_that_is_not_there(qm, rabbit):
     add_sender(qm, "Q", port=rabbit.port, address="/amq/queue/missing")
     qm.connect().put("Q", "kept")

@@ -99,3 +99,27 @@ def test_a_scenario_sends_nothing_outside(tmp_path):
     """)
     run_scenario(tmp_path / "mailed.toml")
     assert not (tmp_path / "out").exists()
+
+
+def test_only_a_file_that_is_moved_back_is_put_again(qm, inbox):
+    qm.alter("In", pattern="*.hl7")
+    (inbox / "done").touch()
+    (inbox / "a.hl7").write_text(admission("SHM", "A"))
+    with qm.running():
+        eventually(lambda: "cannot be moved aside" in qm.status("In"))
+        (inbox / "a.hl7").chmod(0o600)
+        (inbox / "done").unlink()
+        eventually(lambda: not (inbox / "a.hl7").exists())
+    assert control_ids(qm) == ["A"]
+    (inbox / "done" / "a.hl7").rename(inbox / "a.hl7")
+    with qm.running():
+        eventually((inbox / "done" / "a.hl7").exists)
+    assert control_ids(qm) == ["A", "A"]
+
+
+def test_a_message_that_is_too_big_holds_up_no_other(qm, inbox):
+    qm.alter("Q", max_message_size=500)
+    (inbox / f"{'a' * 250}.hl7").write_text(admission("SHM", "B" * 500) + admission("SHM", "A"))
+    with qm.running():
+        [reason] = eventually(lambda: list(inbox.glob("rejects/*.reason.txt")))
+    assert (control_ids(qm), "2030" in reason.read_text()) == (["A"], True)

@@ -18,6 +18,7 @@ from workbench import QueueManager, SetWatermark, VerifyWatermark
 from workbench.formats.files import Found, read_paths
 from workbench.formats.hl7.mllp import Frames, for_the_wire, framed
 from workbench.formats.hl7.syntax import Hl7Text
+from workbench.manager import workspace_of
 
 
 def frame(control_id="M1"):
@@ -256,3 +257,29 @@ def test_a_watermark_crosses_a_tls_hop(qm, listening, certificate):
     eventually(lambda: "self-signed" in qm.status("AGENT"))
     qm.alter("Out", ca_file=str(certificate))
     assert qm.connect().get("Q", wait=30).sending_facility == "SHM+0A11CE00"
+
+
+def test_a_late_ack_is_not_credited_to_a_message_with_the_same_id(qm):
+    for _ in range(2):
+        qm.connect().put("Q", admission("SHM", "M1"))
+    with peer(qm, [[ack("M1", "CA")], [ack("M1", "AA")]], [[ack("M1", "CR")]]):
+        qm.run_until_idle()
+    assert (qm.count("Q", state="processed"), qm.count("Q", state="error")) == (1, 1)
+
+
+def test_an_ack_that_comes_while_stopping_is_committed(qm):
+    def slowly():
+        eventually(lambda: not workspace_of(qm).runner.is_running)
+        yield ack("M1")
+
+    for each in ("M1", "M2"):
+        qm.connect().put("Q", admission("SHM", each))
+    with peer(qm, [slowly()]), qm.running():
+        eventually(lambda: "not had an answer" in qm.status("Q"))
+    assert [each.control_id for each in qm.messages("Q")] == ["M2"]
+
+
+def test_a_client_that_is_still_writing_a_huge_frame_gets_its_answer(listening):
+    with connect(listening(max_frame=500)) as client:
+        client.sendall(frame("BIG")[:-2] + bytes(20_000_000) + b"\x1c\r")
+        assert b"MSA|AE|BIG|" in read_frame(client)

@@ -107,7 +107,8 @@ def test_a_request_leads_to_its_reply_and_back(window):
     window.canvas.select("DNI.DNI_R_AUDIT")
     window.inspector.select(1)
     window.hands.click("go_to_reply")
-    assert window.inspector.message_text().endswith("PAY-B-0002")
+    assert window.inspector.message_text().startswith("Service1 has audited")
+    assert ":20:PAY-B-0002" in window.inspector.message_text()
     window.hands.click("go_to_request")
     assert ":20:PAY-B-0002" in window.inspector.message_text()
 

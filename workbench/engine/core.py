@@ -129,6 +129,12 @@ class Engine:
             self._ledger.require_usable()
             return self._store.has_receipt(transfer_id)
 
+    def forget_receipts(self, prefix: str) -> None:
+        with self._guard:
+            self._ledger.require_usable()
+            with self._store.transaction():
+                self._store.forget_receipts(prefix)
+
     # Calls within a unit of work
 
     def put(self, unit: UnitOfWork, name: str, draft: Draft, *, commit: bool = False) -> Message:

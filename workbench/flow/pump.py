@@ -12,7 +12,7 @@ from typing import Any
 from workbench.engine.core import Engine
 from workbench.engine.unit import Caller, UnitOfWork
 from workbench.flow.faults import ObstacleError
-from workbench.flow.trip import Behaviour, Trip
+from workbench.flow.trip import Behaviour, Pace, Trip
 from workbench.model.devices import KINDS
 from workbench.model.reasons import MQError, Reason
 
@@ -58,7 +58,7 @@ class Pump:
         names = [device.name for device in devices]
         start = names.index(self._last_stepped) + 1 if self._last_stepped in names else 0
         for device in (*devices[start:], *devices[:start]):
-            if self._work(device.name, 1, self._engine.clock(), may_wait=True):
+            if self._work(device.name, 1, self._engine.clock(), Pace()):
                 self._last_stepped = device.name
                 return True
         return False
@@ -78,11 +78,15 @@ class Pump:
             holdup = self.holdups.get(name)
             is_resting = patient and holdup and holdup.retry_at > time.monotonic()
             if not is_resting and not stopping():
-                moved += self._work(name, _BATCH_MESSAGES, now, may_wait=not patient)
+                moved += self._work(name, _BATCH_MESSAGES, now, Pace(not patient, stopping))
         return moved
 
     def run_until_idle(self, stopping: Callable[[], bool] = lambda: False) -> int:
         return sum(iter(partial(self.round, stopping=stopping, now=self._engine.clock()), 0))
+
+    def wind_down(self, queue: str) -> None:
+        """Commits the send that a queue has had an answer to, and begins no other."""
+        self._work(queue, 1, self._engine.clock(), Pace(may_wait=False, stopping=lambda: True))
 
     def close(self) -> None:
         for behaviour in set(self._behaviours.values()):
@@ -91,12 +95,12 @@ class Pump:
     def forget_holdups(self) -> None:
         self.holdups = {}
 
-    def _work(self, name: str, most: int, now: float, *, may_wait: bool) -> int:
+    def _work(self, name: str, most: int, now: float, pace: Pace) -> int:
         """Each message is a unit of work of its own, and a batch of them shares one commit."""
         with self.at_work:
             trips: list[Trip] = []
             try:
-                obstacle = self._gather(partial(self._move, name, now, may_wait), most, trips)
+                obstacle = self._gather(partial(self._move, name, now, pace), most, trips)
             finally:
                 if trips:
                     self._engine.commit(*(trip.unit for trip in trips))
@@ -129,7 +133,7 @@ class Pump:
                 break
         return None
 
-    def _move(self, name: str, now: float, may_wait: bool, place_in_batch: int) -> Trip | None:
+    def _move(self, name: str, now: float, pace: Pace, place_in_batch: int) -> Trip | None:
         definitions = self._engine.definitions
         device = definitions.by_name.get(name)
         if device is None or device.paused:
@@ -144,7 +148,7 @@ class Pump:
             UnitOfWork(Caller()),
             now,
             place_in_batch,
-            may_wait,
+            pace,
         )
         try:
             return trip if behaviour.move(device, trip) else None

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Protocol
 
 from workbench.engine.core import Engine
@@ -24,7 +25,8 @@ class Attendant(Protocol):
     def attend(self) -> None:
         """Brings itself into line with the definitions."""
 
-    def rest(self) -> None: ...
+    def rest(self) -> Sequence[str]:
+        """Stops, and returns the queues whose last send has an outcome to collect."""
 
 
 class Runner:
@@ -77,7 +79,9 @@ class Runner:
         finally:
             unsubscribe()
             for attendant in self._attendants:
-                attendant.rest()
+                for queue in attendant.rest():
+                    with suppress(WorkbenchError):  # The message is then sent again.
+                        self._pump.wind_down(queue)
 
     def _turn(self) -> None:
         self._woken.clear()

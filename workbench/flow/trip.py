@@ -1,6 +1,6 @@
 """One message's passage along the links, from the queue it leaves to wherever it next rests."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic
 
@@ -35,6 +35,14 @@ class Behaviour(Generic[DeviceKind]):
         """Lets go of whatever it holds outside the workspace."""
 
 
+@dataclass(frozen=True)
+class Pace:
+    """Whether the pump may wait for an answer from outside, and whether it is to stop."""
+
+    may_wait: bool = True
+    stopping: Callable[[], bool] = lambda: False
+
+
 @dataclass
 class Trip:
     engine: Engine
@@ -43,7 +51,7 @@ class Trip:
     unit: UnitOfWork
     now: float  # A whole run until idle has one time, so that a generator cannot keep it going.
     place_in_batch: int
-    may_wait: bool = True  # For an answer from outside. Other queues would wait too.
+    pace: Pace = field(default_factory=Pace)
     has_left: bool = False  # The workspace, which cannot be undone.
     links_taken: list[Link] = field(default_factory=list)
     arrivals: int = 0

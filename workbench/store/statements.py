@@ -26,6 +26,7 @@ RESERVE_SEQUENCE = "UPDATE workspace SET reserved_sequence = ?"
 
 FIND_RECEIPT = "SELECT 1 FROM receipt WHERE transfer_id = ?"
 INSERT_RECEIPT = "INSERT INTO receipt (transfer_id) VALUES (?)"
+FORGET_RECEIPTS = "DELETE FROM receipt WHERE transfer_id >= ? AND transfer_id < ?"
 KEEP_LATEST_RECEIPTS = "DELETE FROM receipt WHERE number <= (SELECT max(number) FROM receipt) - ?"
 
 FIND_FACILITY = "SELECT id FROM facility WHERE name = ?"

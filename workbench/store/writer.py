@@ -158,6 +158,9 @@ class Writer:
         for queue, surplus in changes.surplus_history.items():
             self._trim_history(self._queue_ids[queue], surplus)
 
+    def forget_receipts(self, prefix: str) -> None:
+        self._database.execute_sql(sql.FORGET_RECEIPTS, (prefix, prefix + "\U0010ffff"))
+
     def set_encoding(self, key: int, encoding: str) -> None:
         update = HeaderRow.update(encoding=encoding, encoding_assumed=False)
         update.where(HeaderRow.key == key).execute(self._database)

@@ -10,18 +10,21 @@ from typing import Generic, TypeVar
 
 from workbench.engine.draft import Draft
 from workbench.flow.faults import ObstacleError
-from workbench.model.devices.outside import BrokerClient, Outside
-from workbench.transports.intake import Arrival, Intake
+from workbench.model.devices.outside import BrokerClient, Client, Outside
+from workbench.transports.intake import Arrival, Intake, TooBigError
 
 Kind = TypeVar("Kind", bound=Outside)
 
 POLL_SECONDS = 0.1
 """How long a transport may wait before it looks whether it is to stop."""
 
+STOP_SECONDS = 1.5
+"""After this, a thread that has been told to stop is left to end by itself."""
+
 
 @dataclass(frozen=True)
 class Status:
-    """`state` is listening, watching, connected or waiting. `text` says where, or why."""
+    """`state` is connecting, connected, listening, watching or waiting."""
 
     state: str
     text: str
@@ -76,7 +79,17 @@ class Transport(Generic[Kind]):
         raise NotImplementedError
 
     def say(self, state: str, text: str) -> None:
-        self.site.statuses[self.device.name] = Status(state, text)
+        if not self.stopping.is_set():
+            self.site.statuses[self.device.name] = Status(state, text)
+
+    def say_it_has_begun(self) -> None:
+        if isinstance(self.device, Client):
+            self.say("connecting", f"Connecting to {self.device.peer}")
+
+    def require_not_stopping(self) -> None:
+        """Connecting cannot be interrupted, so it may end long after it was told to stop."""
+        if self.stopping.is_set():
+            raise ObstacleError(f"{self.device.name} was stopped.")
 
 
 class Receiver(Transport[Kind]):
@@ -85,7 +98,11 @@ class Receiver(Transport[Kind]):
         raise NotImplementedError
 
     def put_patiently(
-        self, arrivals: Sequence[Arrival], intake: Intake, pause: Callable[[], object]
+        self,
+        arrivals: Sequence[Arrival],
+        intake: Intake,
+        pause: Callable[[], object],
+        on_too_big: Callable[[str], object] | None = None,
     ) -> bool:
         """Tries until all are in. False means that it was stopped."""
         waiting = list(arrivals)
@@ -93,8 +110,12 @@ class Receiver(Transport[Kind]):
             try:
                 intake.put(waiting)
             except ObstacleError as obstacle:
-                self.say("waiting", str(obstacle))
-                pause()
+                if on_too_big and isinstance(obstacle, TooBigError):
+                    on_too_big(str(obstacle))
+                    del waiting[0]
+                else:
+                    self.say("waiting", str(obstacle))
+                    pause()
         return not waiting
 
 

@@ -6,7 +6,7 @@ collects the outcome when it next tries that message.
 
 import hashlib
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from typing import Any
 
 from workbench.engine.core import Engine
@@ -15,7 +15,8 @@ from workbench.flow.faults import ObstacleError
 from workbench.flow.trip import Behaviour, Trip, require_running
 from workbench.model.devices.outside import Outlet
 from workbench.model.journey import Happening
-from workbench.transports.base import Sender, Site
+from workbench.model.message import Message
+from workbench.transports.base import POLL_SECONDS, STOP_SECONDS, Sender, Site
 from workbench.transports.kinds import SENDERS
 
 _MOMENT_SECONDS = 0.2
@@ -23,33 +24,45 @@ _GRACE_SECONDS = 2.0
 
 
 class _Courier:
+    """Its threads are daemons, so that a peer that never answers cannot keep the process alive."""
+
     def __init__(self, device: Outlet, site: Site) -> None:
         self.sender: Sender[Any] = SENDERS[type(device)](device, site)
-        self._worker = ThreadPoolExecutor(1, device.kind)
-        self._latest: Future[str] | None = None
+        self.sender.say_it_has_begun()
+        self._latest: list[Future[str]] = []
 
     @property
     def is_busy(self) -> bool:
-        return self._latest is not None and not self._latest.done()
+        return not all(each.done() for each in self._latest)
 
     def send(self, draft: Draft, transfer_id: str) -> Future[str]:
-        self._latest = self._worker.submit(self._send, draft, transfer_id)
-        return self._latest
+        outcome: Future[str] = Future()
+        self._latest = [outcome]
+        threading.Thread(target=self._send, args=(draft, transfer_id, outcome), daemon=True).start()
+        return outcome
 
-    def _send(self, draft: Draft, transfer_id: str) -> str:
+    def _send(self, draft: Draft, transfer_id: str, outcome: Future[str]) -> None:
         try:
-            return self.sender.send(draft, transfer_id)
-        except ObstacleError as obstacle:
-            self.sender.say("waiting", str(obstacle))
-            self.sender.close()
-            raise
+            try:
+                outcome.set_result(self.sender.send(draft, transfer_id))
+            except ObstacleError as obstacle:
+                self.sender.say("waiting", str(obstacle))
+                self.sender.close()
+                raise
+        except Exception as error:
+            outcome.set_exception(error)
 
     def close(self) -> None:
-        wait(list(filter(None, [self._latest])), _GRACE_SECONDS)
+        wait(self._latest, _GRACE_SECONDS)
         self.sender.stopping.set()
-        self._worker.submit(self.sender.close)
-        self._worker.shutdown()
+        closing = threading.Thread(target=self._close_when_done, daemon=True)
+        closing.start()
+        closing.join(STOP_SECONDS)
         self.sender.site.statuses.pop(self.sender.device.name, None)
+
+    def _close_when_done(self) -> None:
+        wait(self._latest)
+        self.sender.close()
 
 
 class Deliveries(Behaviour[Outlet]):
@@ -60,18 +73,28 @@ class Deliveries(Behaviour[Outlet]):
         self._site = site
         self._lock = threading.RLock()
         self._couriers: dict[str, _Courier] = {}
-        self._outcomes: dict[tuple[str, str], Future[str]] = {}
+        self._outcomes: dict[tuple[str, str], Future[str]] = {}  # By queue and transfer id.
+        self._is_closed = False
 
     def receive(self, device: Outlet, draft: Draft, trip: Trip) -> None:
         require_running(device)
-        parcel = device.name, _transfer_id(draft)
-        is_new = parcel not in self._outcomes
-        outcome = self._send(device, draft, parcel[1]) if is_new else self._outcomes[parcel]
-        patience = None if trip.may_wait else _MOMENT_SECONDS if is_new else 0
-        if not wait([outcome], patience).done:
-            self._outcomes[parcel] = outcome
+        queued = draft.original
+        assert queued, "only a message that has left a queue reaches a sender"
+        parcel, pace = (queued.queue, _transfer_id(queued)), trip.pace
+        if parcel not in self._outcomes:
+            if pace.stopping():
+                raise ObstacleError("The flow was stopped.")
+            self._outcomes[parcel] = self._send(device, draft, parcel[1])
+            wait([self._outcomes[parcel]], _MOMENT_SECONDS)
+        outcome = self._outcomes[parcel]
+        while pace.may_wait and not outcome.done() and not self._is_closed:
+            was_stopping = pace.stopping()
+            wait([outcome], _GRACE_SECONDS if was_stopping else POLL_SECONDS)
+            if was_stopping:
+                break
+        if not outcome.done():
             raise ObstacleError(f"{device.name} has not had an answer yet.")
-        self._outcomes.pop(parcel, None)
+        del self._outcomes[parcel]
         trip.note(draft, Happening.DELIVERED, device, outcome.result())
         trip.count(device)
         trip.arrivals += 1
@@ -87,13 +110,15 @@ class Deliveries(Behaviour[Outlet]):
                 if courier.sender.device.connection_settings != wanted.get(name):
                     self._couriers.pop(name).close()
 
-    def rest(self) -> None:
+    def rest(self) -> list[str]:
         with self._lock:
             while self._couriers:
                 self._couriers.popitem()[1].close()
+        return [queue for queue, _ in list(self._outcomes)]
 
     def close(self) -> None:
         self.rest()
+        self._is_closed = True
 
     def _send(self, device: Outlet, draft: Draft, transfer_id: str) -> Future[str]:
         with self._lock:
@@ -105,9 +130,7 @@ class Deliveries(Behaviour[Outlet]):
             return self._couriers[device.name].send(draft, transfer_id)
 
 
-def _transfer_id(draft: Draft) -> str:
+def _transfer_id(queued: Message) -> str:
     """The same at each retry, across restarts. Another copy, or a requeued one, has another."""
-    queued = draft.original
-    assert queued, "only a message that has left a queue reaches a sender"
     place = f"{queued.key}/{queued.position}".encode()
     return hashlib.sha256(queued.message_id + place).hexdigest()[:32]

@@ -6,12 +6,13 @@ import re
 import time
 from collections.abc import Iterator
 from fnmatch import fnmatch
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from workbench.engine.draft import Draft
 from workbench.flow.faults import ObstacleError
-from workbench.formats.files import Skipped, read_paths
+from workbench.formats.files import Place, Skipped, read_paths
 from workbench.formats.registry import FORMATS
 from workbench.model.devices.outside import FolderDestination, FolderSource
 from workbench.transports.base import POLL_SECONDS, Receiver, Sender, Site, explaining
@@ -20,17 +21,19 @@ from workbench.transports.intake import Arrival, Intake
 _UNFINISHED = (".tmp", ".part", ".partial", ".filepart", ".crdownload")
 _CHUNK_MESSAGES, _CHUNK_BYTES = 500, 16 * 1024 * 1024
 _MOST_REASONS = 1_000
+_LONGEST_NAME = 200  # In bytes. It leaves room for a number and for the reason's ending.
 
 _Stamp = tuple[int, ...]
 
 
 class FromFolder(Receiver[FolderSource]):
-    """A message's transfer id is its place in that very file, so a crash doubles none."""
+    """Until a file is moved aside, a receipt of each of its messages stops any being put twice."""
 
     def __init__(self, device: FolderSource, site: Site) -> None:
         super().__init__(device, site)
         self._folder = site.path(device.folder)
         self._first_seen: dict[tuple[Path, _Stamp], float] = {}
+        self._troubles: dict[Path, str] = {}
 
     def test(self) -> str:
         return _test_folder(self._folder)
@@ -44,13 +47,15 @@ class FromFolder(Receiver[FolderSource]):
 
     def _look(self, intake: Intake) -> None:
         """One file that cannot be moved does not hold up the others."""
-        trouble = None
         for file, stamp in self._settled():
+            self._troubles.pop(file, None)
             try:
                 with explaining(f"{file.name} cannot be moved aside"):
                     self._take(file, stamp, intake)
             except ObstacleError as obstacle:
-                trouble = trouble or str(obstacle)
+                self._troubles[file] = str(obstacle)
+        self._troubles = {file: why for file, why in self._troubles.items() if file.exists()}
+        trouble = next(iter(self._troubles.values()), None)
         self.say(*(("waiting", trouble) if trouble else ("watching", "Watching")))
 
     def _settled(self) -> Iterator[tuple[Path, _Stamp]]:
@@ -70,21 +75,29 @@ class FromFolder(Receiver[FolderSource]):
         return is_plain and not is_passed_over and fnmatch(name, self.device.pattern.lower())
 
     def _take(self, file: Path, stamp: _Stamp, intake: Intake) -> None:
+        identity = hashlib.sha256(repr((file.name, stamp)).encode()).hexdigest()[:24]
         skipped: list[Skipped] = []
-        stored = 0
-        for chunk in _chunks(file, stamp, skipped):
-            if not self.put_patiently(chunk, intake, lambda: self.stopping.wait(POLL_SECONDS)):
+        too_big: list[str] = []
+        pause, found = partial(self.stopping.wait, POLL_SECONDS), 0
+        for chunk in _chunks(file, identity, skipped):
+            if not self.put_patiently(chunk, intake, pause, too_big.append):
                 return
-            stored += len(chunk)
-        if _stamp(file) != stamp:
-            return
+            found += len(chunk)
+        if _stamp(file) == stamp:
+            skipped += [Skipped(Place(file.name), why, is_loss=True) for why in too_big]
+            self._move_aside(file, found - len(too_big), skipped)
+            intake.forget_receipts(identity)  # A file that is moved back is meant to go in again.
+
+    def _move_aside(self, file: Path, stored: int, skipped: list[Skipped]) -> None:
         is_whole = stored and not any(each.is_loss for each in skipped)
         aside = self._folder / ("done" if is_whole else "rejects")
         aside.mkdir(exist_ok=True)
-        moved = _move(file, aside / file.name)
+        is_long = len(os.fsencode(file.name)) > _LONGEST_NAME
+        moved = _move(file, aside / (file.stem[:40] + file.suffix[:10] if is_long else file.name))
         if not is_whole:
             reasons = [f"Messages put: {stored:,}.", *map(str, skipped[:_MOST_REASONS]), ""]
-            _write(moved.with_name(f"{moved.name}.reason.txt"), "\n".join(reasons).encode())
+            text = "\n".join(reasons).encode(errors="replace")
+            _write(moved.with_name(f"{moved.name}.reason.txt"), text)
 
 
 class ToFolder(Sender[FolderDestination]):
@@ -107,13 +120,12 @@ def _stamp(file: Path) -> _Stamp | None:
         found = file.stat()
     except FileNotFoundError:
         return None
-    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    return found.st_ino, found.st_size, found.st_mtime_ns
 
 
-def _chunks(file: Path, stamp: _Stamp, skipped: list[Skipped]) -> Iterator[list[Arrival]]:
+def _chunks(file: Path, identity: str, skipped: list[Skipped]) -> Iterator[list[Arrival]]:
     chunk: list[Arrival] = []
     size = 0
-    identity = hashlib.sha256(repr((file.name, stamp)).encode()).hexdigest()[:24]
     for number, item in enumerate(read_paths([file])):
         if isinstance(item, Skipped):
             skipped.append(item)

@@ -8,7 +8,7 @@ from workbench.engine.draft import Draft
 from workbench.engine.unit import Caller, UnitOfWork
 from workbench.flow.faults import ObstacleError
 from workbench.model.message import State
-from workbench.model.reasons import MQError
+from workbench.model.reasons import MQError, Reason
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,10 @@ class Arrival:
     transfer_id: str | None = None
 
 
+class TooBigError(ObstacleError):
+    """The next arrival is larger than its queue allows."""
+
+
 class Intake:
     """Puts on one queue. Any thread may use it."""
 
@@ -26,6 +30,7 @@ class Intake:
         self._engine = engine
         self._queue = queue
         self.clock = engine.clock
+        self.forget_receipts = engine.forget_receipts
 
     def put(self, arrivals: list[Arrival]) -> None:
         """Removes from the list those that are on the disk: all, or those before an obstacle."""
@@ -39,7 +44,8 @@ class Intake:
                 self._commit(unit)
                 del arrivals[:added]
         except MQError as error:
-            raise ObstacleError(str(error)) from error
+            kind = TooBigError if error.reason is Reason.MSG_TOO_BIG_FOR_Q else ObstacleError
+            raise kind(str(error)) from error
 
     def _add(self, unit: UnitOfWork, arrival: Arrival) -> None:
         transfer_id = arrival.transfer_id

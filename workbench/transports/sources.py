@@ -10,7 +10,7 @@ from typing import Any
 from workbench.engine.core import Engine
 from workbench.flow.faults import ObstacleError
 from workbench.model.devices.outside import Inlet
-from workbench.transports.base import Receiver, Site
+from workbench.transports.base import STOP_SECONDS, Receiver, Site
 from workbench.transports.intake import Intake, LinkedIntake
 from workbench.transports.kinds import RECEIVERS
 
@@ -46,8 +46,9 @@ class Sources:
         for name in wanted.keys() - self._running.keys():
             self._start(*wanted[name], plans[name])
 
-    def rest(self) -> None:
+    def rest(self) -> list[str]:
         self._stop(list(self._running))
+        return []
 
     def _start(self, device: Inlet, queue: str, plan: object) -> None:
         ends = device.name, queue
@@ -56,13 +57,14 @@ class Sources:
         work = partial(_keep_going, receiver, intake)
         thread = threading.Thread(target=work, name=device.kind, daemon=True)
         self._running[device.name] = _Running(plan, receiver, thread)
+        receiver.say_it_has_begun()
         thread.start()
 
     def _stop(self, names: list[str]) -> None:
         for name in names:
             self._running[name].receiver.stopping.set()
         for name in names:
-            self._running.pop(name).thread.join()
+            self._running.pop(name).thread.join(STOP_SECONDS)
             self._site.statuses.pop(name, None)
 
 

@@ -1,10 +1,13 @@
 """One connection to a broker. Only the thread that made it may use it."""
 
+import re
 import ssl
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import proton
@@ -39,11 +42,32 @@ class _Blocking(BlockingConnection):  # type: ignore[misc]
             raise proton.SessionException(condition.description if condition else "it was closed")
 
 
+class _Inbox(proton.Handler):  # type: ignore[misc]
+    """Keeps deliveries undecoded, since Proton's own handler fails for good on a bad one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.unsettled: deque[tuple[Any, bytes]] = deque()
+
+    def on_delivery(self, event: Any) -> None:
+        delivery = event.delivery
+        if delivery.aborted:
+            delivery.settle()
+        elif delivery.readable and not delivery.partial:
+            self.unsettled.append((delivery, bytes(event.link.recv(delivery.pending) or b"")))
+            event.link.advance()
+
+    def on_link_remote_close(self, event: Any) -> None:
+        condition = event.link.remote_condition
+        raise proton.LinkException(condition.description if condition else "it was closed")
+
+
 class Connection:
     def __init__(self, device: BrokerClient, site: Site, stopping: threading.Event) -> None:
         self._device = device
         self._stopping = stopping
         self._link: Any = None
+        self._inbox, self._handed_over = _Inbox(), 0
         password = site.password(device)
         with self._explaining("Cannot connect to"):
             self._connection: Any = _Blocking(
@@ -65,7 +89,8 @@ class Connection:
 
     def attach(self, *, to_send: bool) -> None:
         connection = self._connection
-        create = connection.create_sender if to_send else connection.create_receiver
+        receiver = partial(connection.create_receiver, credit=0, handler=self._inbox)
+        create = connection.create_sender if to_send else receiver
         with self._explaining(f"Cannot open {self._device.address} at"):
             self._link = create(self._device.address, options=_DurableQueue())
 
@@ -86,17 +111,19 @@ class Connection:
 
     def receive(self, note: str, now: float) -> list[Arrival]:
         """Those that have come, after a short wait. They stay the broker's until `accept`."""
-        link, fetcher = self._link.link, self._link.fetcher
+        link, inbox = self._link.link, self._inbox
         with self._explaining("Lost the connection to"):
-            if link.credit < _WINDOW:
-                link.flow(_WINDOW - link.credit)
-            self._wait(lambda: fetcher.has_message, POLL_SECONDS)
-        messages = [fetcher.pop() for _ in range(fetcher.has_message)]
-        return [from_amqp(each, self._device.address, note, now) for each in messages]
+            if (room := _WINDOW - link.credit - len(inbox.unsettled)) > 0:
+                link.flow(room)
+            self._wait(lambda: inbox.unsettled, POLL_SECONDS)
+        self._handed_over = len(inbox.unsettled)
+        return [from_amqp(each, self._device.address, note, now) for _, each in inbox.unsettled]
 
     def accept(self) -> None:
-        while self._link.fetcher.unsettled:
-            self._link.accept()
+        for _ in range(self._handed_over):
+            delivery, _ = self._inbox.unsettled.popleft()
+            delivery.update(proton.Delivery.ACCEPTED)
+            delivery.settle()
 
     def idle(self) -> None:
         """Keeps the connection alive for a moment."""
@@ -115,7 +142,8 @@ class Connection:
         try:
             yield
         except (proton.ProtonException, OSError, UnicodeError) as error:
-            cause = str(error).rpartition("disconnected: ")[2]
+            said = re.search(r"Condition\('[^']*', ['\"](.*)['\"]", str(error))
+            cause = said[1] if said else error
             raise ObstacleError(f"{what_failed} {self._device.peer}: {cause}") from None
 
 

@@ -43,6 +43,7 @@ class ToBroker(Sender[BrokerSender]):
 
     def send(self, draft: Draft, transfer_id: str) -> str:
         self._connection = self._connection or _connect(self, to_send=True)
+        self.require_not_stopping()
         self._connection.send(draft, transfer_id, time.time())
         self.say("connected", "Connected")
         return f"accepted by {self.device.address} at {self.device.peer}"

@@ -14,6 +14,7 @@ from workbench.model.names import MAX_NAME_LENGTH
 from workbench.model.wording import storable
 from workbench.transports.intake import Arrival
 
+_DATA_SECTION = (0x75, "amqp:data:binary")
 _HIGHEST_PRIORITY = 255
 _LONGEST_LIFE_SECONDS = (2**32 - 1) // 1000
 
@@ -40,7 +41,34 @@ def to_amqp(draft: Draft, transfer_id: str, now: float) -> Any:
     return message
 
 
-def from_amqp(message: Any, address: str, note: str, now: float) -> Arrival:
+def from_amqp(encoded: bytes, address: str, note: str, now: float) -> Arrival:
+    """One that cannot be decoded is stored as it came: neither lost nor in the way."""
+    try:
+        return _arrival(_decoded(encoded), address, note, now)
+    except (proton.ProtonException, ValueError, TypeError):
+        body, content = read_body(encoded)
+        note = f"{note}, as it came, because its AMQP could not be decoded"
+        return Arrival(Draft(body=body, content=content, persistent=True, note=note))
+
+
+def _decoded(encoded: bytes) -> Any:
+    """Proton keeps only one of a body's data sections."""
+    message, sections = proton.Message(), []
+    message.decode(encoded)
+    while encoded:
+        data = proton.Data()
+        encoded = encoded[data.decode(encoded) :]
+        data.rewind()
+        data.next()
+        section = data.get_object()
+        if getattr(section, "descriptor", None) in _DATA_SECTION:
+            sections.append(bytes(section.value))
+    if sections:
+        message.body = b"".join(sections)
+    return message
+
+
+def _arrival(message: Any, address: str, note: str, now: float) -> Arrival:
     """Any program may have sent it, so a value that does not fit is left out or cut to fit."""
     properties = message.properties if isinstance(message.properties, dict) else {}
     texts = {name: storable(each) for name, each in properties.items() if isinstance(each, str)}

@@ -12,12 +12,13 @@ from workbench.engine.draft import Draft, read_body
 from workbench.flow.faults import ObstacleError
 from workbench.formats.encoding import is_wide
 from workbench.formats.hl7.ack import acknowledgement, code_for, is_acknowledgement
-from workbench.formats.hl7.mllp import Frames, FrameTooBigError, framed
+from workbench.formats.hl7.mllp import END, Frames, FrameTooBigError, framed
 from workbench.model.devices.outside import MllpListener, host_and_port
 from workbench.transports.base import POLL_SECONDS, Receiver, explaining
 from workbench.transports.intake import Arrival, Intake
 
 _HANDSHAKE_SECONDS = 5
+_DISCARD_SECONDS = 10
 _HEAD_SIZE = 64 * 1024
 
 
@@ -82,6 +83,18 @@ class FromMllp(Receiver[MllpListener]):
                 except FrameTooBigError as error:
                     remark = f"A frame may have {self.device.max_frame:,} bytes."
                     connection.sendall(_answer(error.head, intake, refusal=remark))
+                    if not error.has_ended:
+                        self._discard_the_rest(connection)
+
+    def _discard_the_rest(self, connection: socket.socket) -> None:
+        """Closing on a client that is still writing would lose it the answer."""
+        deadline, latest = time.monotonic() + _DISCARD_SECONDS, b""
+        connection.settimeout(POLL_SECONDS)
+        while END not in latest and time.monotonic() < deadline and not self.stopping.is_set():
+            with suppress(TimeoutError):
+                if not (data := connection.recv(_HEAD_SIZE)):
+                    return
+                latest = latest[-1:] + data
 
     def _converse(self, connection: socket.socket, intake: Intake) -> None:
         """The time allowed runs from frame to frame, so that a trickle cannot hold a place."""

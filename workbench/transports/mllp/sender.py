@@ -4,6 +4,7 @@ import select
 import socket
 import ssl
 import time
+from collections import deque
 from collections.abc import Iterator
 
 from workbench.engine.draft import Draft
@@ -13,14 +14,18 @@ from workbench.formats.hl7.ack import Answer, control_id_of, is_acknowledgement,
 from workbench.formats.hl7.mllp import END, START, Frames, FrameTooBigError, for_the_wire, framed
 from workbench.model.devices.outside import MllpSender
 from workbench.model.wording import printable
-from workbench.transports.base import POLL_SECONDS, Sender, explaining
+from workbench.transports.base import POLL_SECONDS, Sender, Site, explaining
 
 _LARGEST_REPLY = 1024 * 1024
 _LONGEST_QUOTE = 300
+_IDS_REMEMBERED = 1_000
 
 
 class ToMllp(Sender[MllpSender]):
-    _connection: socket.socket | None = None
+    def __init__(self, device: MllpSender, site: Site) -> None:
+        super().__init__(device, site)
+        self._connection: socket.socket | None = None
+        self._ids_sent: deque[str] = deque(maxlen=_IDS_REMEMBERED)
 
     def test(self) -> str:
         self._connect().close()
@@ -28,11 +33,13 @@ class ToMllp(Sender[MllpSender]):
 
     def send(self, draft: Draft, transfer_id: str) -> str:
         text, frame = self._prepare(draft)
-        connection, peer = self._quiet_connection(), self.device.peer
+        control_id, peer = control_id_of(text), self.device.peer
+        connection = self._connection_for(control_id)
+        self.require_not_stopping()
         with explaining(f"The connection to {peer} was lost"):
             connection.settimeout(self.device.timeout)
             connection.sendall(frame)
-            answer = self._answer_to(control_id_of(text), connection, draft.content.encoding)
+            answer = self._answer_to(control_id, connection, draft.content.encoding)
         if answer is None and is_acknowledgement(text) and not self.stopping.is_set():
             self.close()
             raise MessageFaultError(f"Not confirmed: it was sent, but {peer} answers no ACK.")
@@ -48,6 +55,7 @@ class ToMllp(Sender[MllpSender]):
         if self._connection:
             self._connection.close()
         self._connection = None
+        self._ids_sent.clear()
 
     def _prepare(self, draft: Draft) -> tuple[str, bytes]:
         content = draft.content
@@ -64,11 +72,13 @@ class ToMllp(Sender[MllpSender]):
             raise MessageFaultError("Unfit for MLLP: it holds a byte that starts or ends a frame.")
         return text, framed(body)
 
-    def _quiet_connection(self) -> socket.socket:
-        """One with something to read has been closed, or has a stray ACK that could mislead."""
-        if self._connection and select.select([self._connection], [], [], 0)[0]:
+    def _connection_for(self, control_id: str) -> socket.socket:
+        """A new one if the old may be closed, or may yet bring an earlier ACK of the same id."""
+        is_stirring = self._connection and select.select([self._connection], [], [], 0)[0]
+        if is_stirring or control_id in self._ids_sent:
             self.close()
         self._connection = self._connection or self._connect()
+        self._ids_sent.append(control_id)
         return self._connection
 
     def _connect(self) -> socket.socket:

@@ -70,6 +70,8 @@ def badges(device: Device, counts: Counts) -> Iterator[Badge]:
 
 def status_pill(device: Device, status: Status) -> Pill:
     """Why a sender waits is shown under its queue, so it is not said twice."""
+    if status.state == "connecting":
+        return Pill(status.text, icon="timer-sand")
     if not status.is_waiting:
         return Pill(status.text, "good", "check-circle")
     return Pill("Waiting" if isinstance(device, Outlet) else str(status), "warning", "timer-sand")
