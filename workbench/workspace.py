@@ -5,7 +5,6 @@ The window, the commands and `QueueManager` all work through one of these.
 
 from collections.abc import Mapping
 from pathlib import Path
-from types import TracebackType
 from typing import Self
 
 from workbench.engine.core import Edit, Engine
@@ -76,12 +75,7 @@ class Workspace:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self, *, abruptly: bool = False) -> None:

@@ -283,3 +283,13 @@ def test_a_client_that_is_still_writing_a_huge_frame_gets_its_answer(listening):
     with connect(listening(max_frame=500)) as client:
         client.sendall(frame("BIG")[:-2] + bytes(20_000_000) + b"\x1c\r")
         assert b"MSA|AE|BIG|" in read_frame(client)
+
+
+@pytest.mark.parametrize(
+    ("kind", "has_findings"), [("mllp-listener", False), ("folder-source", True)]
+)
+def test_the_route_check_knows_that_a_network_can_bring_a_watermark(qm, kind, has_findings):
+    qm.alter("Q", watermark=VerifyWatermark(match=["+0A11CE00"]))
+    qm.define_device(kind, "In")
+    qm.link("In", "Q")
+    assert bool(qm.check_routes()) == has_findings

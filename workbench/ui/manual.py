@@ -3,7 +3,7 @@
 import re
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices, QTextTable
+from PySide6.QtGui import QDesktopServices, QTextBlock, QTextCursor, QTextFormat, QTextTable
 from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
 from workbench import paths
@@ -12,6 +12,7 @@ from workbench.ui.widgets.basics import named, row
 from workbench.ui.widgets.dialogs import Dialog
 
 _INDEX = "index.md"
+_GAP = 8
 
 
 class Manual(Dialog):
@@ -32,6 +33,7 @@ class Manual(Dialog):
         self.offer("close", "Close", self.accept)
         self._pages.currentRowChanged.connect(self._show_page)
         self._text.anchorClicked.connect(self._follow)
+        theme.changed.connect(self._space_out)
         self._pages.setCurrentRow(0)
 
     def show_beside(self) -> None:
@@ -41,6 +43,7 @@ class Manual(Dialog):
 
     def _show_page(self, index: int) -> None:
         self._text.setSource(QUrl.fromLocalFile(self._folder / self._files[index]))
+        self._space_out()
         for frame in self._text.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
                 style = frame.format()
@@ -49,8 +52,27 @@ class Manual(Dialog):
                 style.setBorderBrush(self.theme.colour("border"))
                 frame.setFormat(style)
 
+    def _space_out(self) -> None:
+        """Qt sets Markdown's paragraphs close together, and never wraps its code."""
+        block = self._text.document().begin()
+        while block.isValid():
+            cursor, style = QTextCursor(block), block.blockFormat()
+            if _is_code(block):
+                style.setNonBreakableLines(False)
+                style.setBackground(self.theme.colour("backdrop"))
+                style.setTopMargin(0 if _is_code(block.previous()) else _GAP)
+            elif not cursor.currentTable():
+                style.setTopMargin(2 * _GAP if style.headingLevel() > 1 else _GAP)
+                style.setBottomMargin(_GAP)
+            cursor.setBlockFormat(style)
+            block = block.next()
+
     def _follow(self, link: QUrl) -> None:
         if link.fileName() in self._files:
             self._pages.setCurrentRow(self._files.index(link.fileName()))
         elif link.scheme() == "https":
             QDesktopServices.openUrl(link)
+
+
+def _is_code(block: QTextBlock) -> bool:
+    return block.blockFormat().hasProperty(QTextFormat.Property.BlockCodeFence)

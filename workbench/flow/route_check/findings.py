@@ -8,6 +8,7 @@ from workbench.flow.route_check.marks import Mark
 from workbench.flow.route_check.reach import MOST_MARKS, Reach
 from workbench.model.definitions import Definitions
 from workbench.model.devices import Destination, Queue, Service
+from workbench.model.devices.outside import Inlet
 from workbench.model.wording import listed
 
 
@@ -79,6 +80,9 @@ class RouteCheck:
                 continue
             marks = self._reach.arriving[queue.name]
             for mark in marks:
+                # What another machine sets is not known here, and is what Verify is for.
+                if mark.is_opaque and isinstance(self._definitions.by_name.get(mark.origin), Inlet):
+                    continue
                 if not (verdict := self._reach.verdict(queue, mark)):
                     yield _rejection(queue, mark, is_sure_to_fail=verdict is False)
             for entry in queue.verifies.entries:
