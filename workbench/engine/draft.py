@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from workbench.formats.encoding import UTF_8
+from workbench.formats.files import Found
 from workbench.formats.registry import describe
 from workbench.model.message import NO_ID, Content, Header, Message, MessageType
 from workbench.model.names import MAX_NAME_LENGTH
@@ -73,6 +74,11 @@ class Draft:
             original=message,
             note=note,
         )
+
+    @classmethod
+    def from_file(cls, found: Found) -> Self:
+        note = f"from {found.place.briefly}"
+        return cls(body=found.body, content=found.content, persistent=True, note=note)
 
     def as_message(self) -> Message:
         """A copy as it now stands, for conditions and code to look at."""

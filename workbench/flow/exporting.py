@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from workbench.formats.encoding import is_wide
+from workbench.formats.hl7 import mllp
 from workbench.formats.hl7.mask import Mask
 from workbench.formats.registry import FORMATS, field_values
 from workbench.model.errors import CancelledError, WorkbenchError
@@ -116,7 +117,7 @@ class Export:
         parts = ("", "", "$" if kind == "mt" else "")
         if kind == "hl7" and open_ends > last_is_open:
             self.remark = " Some end without a line end, so each is in an MLLP frame."
-            parts = ("\x0b", "\x1c\r", "")
+            parts = (mllp.START.decode(), mllp.END.decode(), "")
         return tuple(part.encode(width) for part in parts)
 
     def _one_each(self, keys: Sequence[int], folder: Path) -> None:

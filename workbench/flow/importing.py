@@ -89,10 +89,8 @@ class Import:
         if isinstance(item, Skipped):
             self.report.skip(item)
             return
-        note = f"from {item.place.briefly}"
-        draft = Draft(body=item.body, content=item.content, persistent=True, note=note)
         try:
-            self._engine.put(self._unit, self.report.queue, draft)
+            self._engine.put(self._unit, self.report.queue, Draft.from_file(item))
         except MQError as error:
             if error.reason is not Reason.MSG_TOO_BIG_FOR_Q:
                 raise

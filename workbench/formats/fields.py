@@ -7,10 +7,6 @@ from dataclasses import dataclass
 DEEPEST = 200
 
 
-class TooDeepError(Exception):
-    """A document nests further than `DEEPEST`, so it is shown as raw text."""
-
-
 @dataclass(slots=True)
 class Field:
     """Spans `start` to `end` of the message's text. Its parts are worked out when asked for."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from workbench.engine.draft import Draft
 from workbench.flow.faults import ObstacleError
@@ -14,6 +14,7 @@ from workbench.model.devices.outside import BrokerClient, Client, Outside
 from workbench.transports.intake import Arrival, Intake, TooBigError
 
 Kind = TypeVar("Kind", bound=Outside)
+Activity = Literal["connecting", "connected", "listening", "watching", "waiting"]
 
 POLL_SECONDS = 0.1
 """How long a transport may wait before it looks whether it is to stop."""
@@ -24,9 +25,7 @@ STOP_SECONDS = 1.5
 
 @dataclass(frozen=True)
 class Status:
-    """`state` is connecting, connected, listening, watching or waiting."""
-
-    state: str
+    state: Activity
     text: str
 
     @property
@@ -78,7 +77,7 @@ class Transport(Generic[Kind]):
         """Says what it reached. It moves no message."""
         raise NotImplementedError
 
-    def say(self, state: str, text: str) -> None:
+    def say(self, state: Activity, text: str) -> None:
         if not self.stopping.is_set():
             self.site.statuses[self.device.name] = Status(state, text)
 

@@ -55,8 +55,10 @@ class FromFolder(Receiver[FolderSource]):
             except ObstacleError as obstacle:
                 self._troubles[file] = str(obstacle)
         self._troubles = {file: why for file, why in self._troubles.items() if file.exists()}
-        trouble = next(iter(self._troubles.values()), None)
-        self.say(*(("waiting", trouble) if trouble else ("watching", "Watching")))
+        if self._troubles:
+            self.say("waiting", next(iter(self._troubles.values())))
+        else:
+            self.say("watching", "Watching")
 
     def _settled(self) -> Iterator[tuple[Path, _Stamp]]:
         now, earlier = time.monotonic(), self._first_seen
@@ -130,9 +132,7 @@ def _chunks(file: Path, identity: str, skipped: list[Skipped]) -> Iterator[list[
         if isinstance(item, Skipped):
             skipped.append(item)
             continue
-        note = f"from {item.place.briefly}"
-        draft = Draft(body=item.body, content=item.content, persistent=True, note=note)
-        chunk.append(Arrival(draft, f"{identity}/{number}"))
+        chunk.append(Arrival(Draft.from_file(item), f"{identity}/{number}"))
         size += len(item.body)
         if len(chunk) == _CHUNK_MESSAGES or size >= _CHUNK_BYTES:
             yield chunk
