@@ -177,3 +177,63 @@ def test_mt_fields_survive_indents_doubled_line_ends_and_a_careless_ending(usual
 def test_a_tag_that_a_narrative_quotes_starts_no_field():
     text = SENT.decode().replace("A $ B-", " :20:OLD")
     assert FORMATS["mt"].values(text, "20") == ["ONE"]
+
+
+STATEMENT = b":20:ST1\r\n:25:ZZ00/1\r\n:28C:1/1\r\n:86:Fee of 5$\r\n:62F:C310405EUR1,"
+PAYMENT = b":20:PAY1\r\n:32A:310405EUR1,\r\n:59:/1\r\nMarrowby"
+
+
+@pytest.mark.parametrize(
+    ("message", "between"),
+    [
+        (STATEMENT, b"\r\n"),
+        (STATEMENT + b"\r\n-", b"\r\n"),
+        (PAYMENT + b"\r\n-", b"\x03\x01"),
+        (PAYMENT + b"\r\n-}", b""),
+        (PAYMENT, b"$"),
+        (PAYMENT, b"\r\n$\r\n"),
+        (PAYMENT, b"\r\n\r\n"),
+        (b"{4:\r\n" + PAYMENT + b"\r\n-}{5:{CHK:0}}", b""),
+        (b"{3:{108:REF}}{4:\r\n" + PAYMENT + b"\r\n-}", b"\r\n"),
+        (SENT[SENT.index(b"{2:") :].replace(b"ONE", b"PAY1"), b"$"),
+    ],
+)
+@pytest.mark.parametrize("end", [b"\r\n", b"\n", b"\r"])
+def test_mt_saved_without_its_basic_header_is_still_mt(message, between, end):
+    message, between = message.replace(b"\r\n", end), between.replace(b"\r\n", end)
+    found, skipped = read(b"\xef\xbb\xbf" + between.join([message] * 3) + end)
+    assert ([each.body for each in found], skipped) == ([message] * 3, [])
+    assert {each.content for each in found} == {describe(message)}
+    content = found[0].content
+    assert (content.format, content.sending_facility) == ("mt", "")
+    assert content.control_id == ("ST1" if b"ST1" in message else "PAY1")
+
+
+def test_bare_fields_have_their_values_without_the_closing_line():
+    assert FORMATS["mt"].values((PAYMENT + b"\r\n-\r\n").decode(), ":59:") == ["/1\nMarrowby"]
+
+
+def test_a_banks_own_lines_above_each_statement_are_reported():
+    found, skipped = read((b"BNKAZZ20\r\n940\r\n" + STATEMENT + b"\r\n-\r\n") * 2)
+    assert [(each.place.line, each.content.control_id) for each in found] == [
+        (3, "ST1"),
+        (11, "ST1"),
+    ]
+    assert skipped == ["13 bytes of text outside any message"] * 2
+
+
+def test_a_field_20_that_recurs_inside_a_message_does_not_split_it():
+    debits = b":20:ALL\n:19:2,\n:30:310405\n:20:ONE\n:32B:EUR1,\n:20:TWO\n:32B:EUR1,"
+    assert [each.body for each in read(debits)[0]] == [debits]
+
+
+def test_bare_fields_among_whole_messages_count_as_a_loss():
+    *_, last = read_stream(io.BytesIO(SENT + b"$" + PAYMENT), "feed")
+    assert last.is_loss
+
+
+@pytest.mark.parametrize(
+    "text", [b"Field\n:20: is the reference.\n", b"At 10:20:30\nor 11:20:30", b"{4: 5}"]
+)
+def test_text_that_only_mentions_a_tag_stays_text(text):
+    assert describe(text).format == "text"

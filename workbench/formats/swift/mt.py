@@ -6,20 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pygments.lexer import Lexer
 
 from workbench.formats.base import Format
-from workbench.formats.blocks import Block, Leftover, count_line_ends, cut
+from workbench.formats.blocks import Block, Leftover
 from workbench.formats.encoding import choose_encoding
 from workbench.formats.fields import Field, leaves
 from workbench.formats.swift.mt_lexer import MtLexer
-from workbench.formats.swift.mt_syntax import BLOCK, SERVICE_ACKNOWLEDGEMENT, blocks, sender_span
+from workbench.formats.swift.mt_split import opening, split
+from workbench.formats.swift.mt_syntax import blocks, sender_span
 from workbench.model.message import Content
-from workbench.model.wording import counted
 
-_START = re.compile(rb"\{1:[FAL]\d\d")
-# In a file of prose, a header that is merely quoted in the middle of a line starts nothing.
-_FIRST_START = re.compile(_START.pattern + rb"(?<=[\s}$\x01\x03\xbf].{6})")
-_BLOCKS = re.compile(rb"(?:\s*+" + BLOCK.encode() + rb")+")
-# Between messages: a dollar sign in RJE files, and SOH, ETX and padding in DOS-PCC ones.
-_FRAMING = b" \t\r\n$\x01\x03\x1a\0\xef\xbb\xbf"
 _HEADER_REACH = 64 * 1024
 _PATH = re.compile(r":?(\w{2,3}):?(\[\d+\])?")
 
@@ -35,8 +29,10 @@ _FIELD_NAMES = {
     "21": "Related Reference",
     "23B": "Bank Operation Code",
     "25": "Account Identification",
+    "28C": "Statement Number",
     "32A": "Value Date, Currency and Amount",
     "32B": "Currency and Amount",
+    "33B": "Currency and Instructed Amount",
     "50": "Ordering Customer",
     "52": "Ordering Institution",
     "53": "Sender's Correspondent",
@@ -48,6 +44,7 @@ _FIELD_NAMES = {
     "60": "Opening Balance",
     "61": "Statement Line",
     "62": "Closing Balance",
+    "64": "Closing Available Balance",
     "70": "Remittance Information",
     "71A": "Details of Charges",
     "72": "Sender to Receiver Information",
@@ -61,24 +58,10 @@ class Mt(Format):
     holds_many = True
 
     def recognises(self, head: bytes) -> bool:
-        head = b"\n" + head
-        found = _FIRST_START.search(head)
-        return found is not None and b"\0" not in head[: found.start()]
+        return opening(head) is not None
 
     def split(self, chunks: Iterable[bytes]) -> Iterator[Block | Leftover]:
-        pieces = cut(chunks, _START)
-        yield from _stray(next(pieces), "above the first message")
-        for piece in pieces:
-            if piece.too_big:
-                yield piece
-                continue
-            size = _message_size(piece.data)
-            if piece.data.startswith(SERVICE_ACKNOWLEDGEMENT.encode(), 3):
-                yield Leftover(piece.line, "a service acknowledgement, which is not a message")
-            else:
-                yield Block(piece.line, piece.data[:size])
-            end = piece.line + count_line_ends(piece.data[:size])
-            yield from _stray(Block(end, piece.data[size:]), "after the message")
+        return split(chunks)
 
     def describe(self, body: bytes, known_encoding: str | None) -> Content:
         encoding = choose_encoding(body, known_encoding)
@@ -117,19 +100,3 @@ class Mt(Format):
 def _name_of(path: str) -> str:
     tag = path.split(":")[1] if path.startswith(":") else path
     return _FIELD_NAMES.get(tag) or _FIELD_NAMES.get(tag.rstrip("ABCDFGHKLM"), "")
-
-
-def _message_size(data: bytes) -> int:
-    """To the end of its last block. One that is cut short keeps all that there is."""
-    whole = _BLOCKS.match(data)
-    if whole and not re.match(rb"\s*\{\w{1,3}:", data[whole.end() : whole.end() + 64]):
-        return whole.end()
-    return len(data.rstrip(b" \t\r\n$\x01\x03\x1a"))
-
-
-def _stray(block: Block, where: str) -> Iterator[Leftover]:
-    if text := block.data.strip(_FRAMING):
-        line = block.line + count_line_ends(block.data[: block.data.index(text[:1])])
-        yield Leftover(
-            line, f"{counted(len(text), 'byte')} of text {where}", is_loss=b"{4:" in text
-        )

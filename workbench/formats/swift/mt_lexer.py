@@ -11,7 +11,7 @@ from workbench.formats.tokens import Lexeme, Sender
 
 _HEADER_REACH = 4_096
 _PIECES = re.compile(
-    r"(?P<tag>(?:(?<=[\r\n])|(?<=\{4:)):\d\d[A-Z]?:)|(?P<block>\{\w{1,3}:)|(?P<end>-?\})"
+    r"(?P<tag>(?:(?<![^\r\n])|(?<=\{4:)):\d\d[A-Z]?:)|(?P<block>\{\w{1,3}:)|(?P<end>-?\})"
     r"|[^{}\r\n-]+|\r\n|(?s:.)"
 )
 _TOKENS = {"tag": Keyword, "block": Name.Attribute, "end": Punctuation, None: Text}

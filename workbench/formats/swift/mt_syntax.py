@@ -15,13 +15,16 @@ BLOCK = (
 SERVICE_ACKNOWLEDGEMENT = "F21"
 
 _BLOCK = re.compile(BLOCK + r"|\{(?P<cut>4):(?P<rest>(?s:.*))")
-_TAG = re.compile(r"(?:(?<=[\r\n])|(?<=\{4:))(?P<indent>[ \t]*+):(?P<tag>\d\d[A-Z]?):")
+_TAG = re.compile(r"(?:(?<![^\r\n\ufeff])|(?<=\{4:))(?P<indent>[ \t]*+):(?P<tag>\d\d[A-Z]?):")
+_CLOSING_LINE = re.compile(r"[\r\n][ \t]*+-\}?\s*+\Z")
 _INNER = re.compile(r"\{(\w{1,3}):([^{}]*)\}")
 _LINE_END = re.compile(r"\r{0,2}\n|\r")
 
 
 def blocks(text: str) -> list[Field]:
     """`{1}`, `{2}` and so on. Anything up to the end of a service acknowledgement is left out."""
+    if "{4:" not in text and "{1:" not in text and (first_tag := _TAG.search(text)):
+        return [_bare_text_block(text, first_tag.start())]
     found: list[Field] = []
     for block in _BLOCK.finditer(text):
         group = next(name for name in ("text", "flat", "rest") if block[name] is not None)
@@ -39,6 +42,14 @@ def blocks(text: str) -> list[Field]:
             Field(path, value, *block.span(), parts if has_parts else tuple, not has_parts)
         )
     return found
+
+
+def _bare_text_block(text: str, start: int) -> Field:
+    """Block 4 of a message that was saved as its tagged fields alone."""
+    closing = _CLOSING_LINE.search(text, start)
+    end = closing.start() if closing else len(text)
+    parts = partial(_tagged_fields, text, start, end)
+    return Field("{4}", text[start:end], start, end, parts, is_valued=False)
 
 
 def _tagged_fields(text: str, start: int, end: int) -> list[Field]:

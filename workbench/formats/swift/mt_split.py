@@ -1,0 +1,100 @@
+"""Finds the MT messages in a stream: whole ones, or ones saved without their first blocks."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from workbench.formats.blocks import Block, Leftover, count_line_ends, cut
+from workbench.formats.swift.mt_syntax import BLOCK, SERVICE_ACKNOWLEDGEMENT
+from workbench.model.wording import counted
+
+_BASIC_HEADER, _BARE = b"{1:", b":"
+_TAG = rb":\d\d[A-Z]?:"
+_START = rb"\{1:[FAL]\d\d"
+# In a file of prose, a header that is merely quoted in the middle of a line starts nothing.
+_FIRST_START = re.compile(_START + rb"(?<=[\s}$\x01\x03\xbf].{6})")
+# Without block 1 there is less to go by: it must come under three short lines at most.
+_FIRST_HEADLESS = re.compile(
+    rb"[\s$\x01]*+(?:[^{\0\r\n]{1,80}+[\r\n]\s*+){0,3}?"
+    rb"(?:(?P<block>\{2:(?=[IO]\d{3})|\{3:(?=\{\d{3}:)|\{4:(?=\s*+%b))"
+    rb"|%b(?:[^\r\n]*+[\r\n]\s*+){1,6}?%b)" % (_TAG, _TAG, _TAG)
+)
+# Field 20 may recur inside a message, so by itself it does not start one.
+_BETWEEN_BARE = rb"""(?x)
+    (?<=[\r\n]-)(?![^\s$\x03]) | (?<=[\r\n]-\})  # After a closing line.
+  | (?<=[\r\n])\$ | \$(?=%b)
+  | :20:(?:(?<=\n\n:20:) | (?<=\n\r\n:20:) | (?<=\r\r:20:))  # After an empty line.
+  | :20:(?<=[\r\n]:20:)  # Where a statement or a payment plainly starts.
+    (?=[^\r\n]{0,20}[\r\n]{1,3}(?::21:[^\r\n]{0,20}[\r\n]{1,3})?:(?:25P?|23B):)
+"""
+_BOUNDARIES = {
+    _BASIC_HEADER: re.compile(_START),
+    **{block: re.compile(re.escape(block)) for block in (b"{2:", b"{3:", b"{4:")},
+    _BARE: re.compile(_BETWEEN_BARE % _TAG),
+}
+_BLOCKS = re.compile(rb"(?:\s*+" + BLOCK.encode() + rb")+")
+_TAGGED_LINE = re.compile(rb"(?<![^\r\n$\x01])[ \t]*+" + _TAG)
+_PADDING = b" \t\r\n\x01\x03\x1a"
+# Between messages: a dollar sign in RJE files, and SOH, ETX and padding in DOS-PCC ones.
+_FRAMING = _PADDING + b"$\0\xef\xbb\xbf"
+
+
+def opening(head: bytes) -> bytes | None:
+    """What the first message starts with: a block, or a tag's colon. None if there is no MT."""
+    head = b"\n" + head
+    if found := _FIRST_START.search(head):
+        return None if b"\0" in head[: found.start()] else _BASIC_HEADER
+    found = _FIRST_HEADLESS.match(head)
+    return (found["block"] or _BARE) if found else None
+
+
+def split(chunks: Iterable[bytes]) -> Iterator[Block | Leftover]:
+    """Every message is taken to start as the first one does."""
+    chunks = iter(chunks)
+    head = next(chunks, b"")
+    start = opening(head) or _BASIC_HEADER
+    pieces = cut(chain([head], chunks), _BOUNDARIES[start])
+    if start != _BARE:
+        yield from _stray(next(pieces), "above the first message")
+    for piece in pieces:
+        if piece.too_big:
+            yield piece
+        else:
+            yield from _bare_message(piece) if start == _BARE else _message_in_blocks(piece)
+
+
+def _message_in_blocks(piece: Block) -> Iterator[Block | Leftover]:
+    message, rest = _parted(piece, _size_of_blocks(piece.data))
+    if message.data.startswith(SERVICE_ACKNOWLEDGEMENT.encode(), len(_BASIC_HEADER)):
+        yield Leftover(message.line, "a service acknowledgement, which is not a message")
+    else:
+        yield message
+    yield from _stray(rest, "after the message")
+
+
+def _bare_message(piece: Block) -> Iterator[Block | Leftover]:
+    first_tag = _TAGGED_LINE.search(piece.data)
+    above, message = _parted(piece, first_tag.start() if first_tag else len(piece.data))
+    yield from _stray(above, "outside any message")
+    if first_tag:
+        yield Block(message.line, message.data.rstrip(_PADDING))
+
+
+def _parted(piece: Block, size: int) -> tuple[Block, Block]:
+    first = piece.data[:size]
+    return Block(piece.line, first), Block(piece.line + count_line_ends(first), piece.data[size:])
+
+
+def _size_of_blocks(data: bytes) -> int:
+    """To the end of the last block. A message that is cut short keeps all that there is."""
+    whole = _BLOCKS.match(data)
+    if whole and not re.match(rb"\s*\{\w{1,3}:", data[whole.end() : whole.end() + 64]):
+        return whole.end()
+    return len(data.rstrip(_PADDING + b"$"))
+
+
+def _stray(block: Block, where: str) -> Iterator[Leftover]:
+    if text := block.data.strip(_FRAMING):
+        line = block.line + count_line_ends(block.data[: block.data.index(text[:1])])
+        is_loss = b"{4:" in text or bool(_TAGGED_LINE.search(text))
+        yield Leftover(line, f"{counted(len(text), 'byte')} of text {where}", is_loss)
