@@ -1,22 +1,25 @@
 """Writes stored messages out: their exact bytes, a masked copy, or a table of their headers."""
 
 import csv
+import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import compress, count
 from pathlib import Path
 from typing import IO, Any, Literal
 
 from workbench.formats.encoding import is_wide
 from workbench.formats.hl7 import mllp
 from workbench.formats.hl7.mask import Mask
-from workbench.formats.registry import FORMATS, field_values
+from workbench.formats.registry import FORMATS, HEAD_SIZE, field_values
+from workbench.formats.swift.mt_split import opening
 from workbench.model.errors import CancelledError, WorkbenchError
 from workbench.model.filters import MessageFilter
 from workbench.model.message import Message
-from workbench.model.wording import counted, moment
+from workbench.model.wording import counted, listed, moment
 from workbench.store.file import is_workspace
 from workbench.store.reader import Reader
 
@@ -56,18 +59,24 @@ class Export:
             raise WorkbenchError(f"{target} is a workspace. Choose another name.")
         # Two passes must see the same messages.
         keys = [key for batch in self.reader.search(self.wanted) if self._go_on() for key in batch]
+        writers = {"file": self._one_file, "folder": self._one_each, "csv": self._table}
         try:
-            {"file": self._one_file, "folder": self._one_each, "csv": self._table}[shape](
-                keys, target
-            )
+            writers[shape](keys, target)
         except OSError as error:
-            raise WorkbenchError(f"{target} cannot be written: {error.strerror}.") from None
-        left_out = (
-            f" {self.left_out:,} that are not HL7 cannot be masked, and were left out."
-            if self.left_out
-            else ""
-        )
-        return f"{counted(self.written, 'message')} written to {target}.{left_out}{self.remark}"
+            raise WorkbenchError(self._failure(shape, target, error)) from None
+        if self.left_out:
+            unmasked = f" {self.left_out:,} that are not HL7 cannot be masked, and were left out."
+            self.remark = unmasked + self.remark
+        return f"{counted(self.written, 'message')} written to {target}.{self.remark}"
+
+    def _failure(self, shape: Shape, target: Path, error: OSError) -> str:
+        cause = f"{target} cannot be written: {error.strerror}."
+        if shape == "folder" and self.written:
+            return f"{cause} It stopped after {counted(self.written, 'whole message')}."
+        with suppress(OSError):  # Its folder may be closed even to a look.
+            if target.is_file():
+                return f"{cause} The file that was there is unchanged."
+        return cause
 
     def _go_on(self) -> bool:
         if self.is_cancelled():
@@ -83,36 +92,35 @@ class Export:
                 yield message
 
     def _body(self, message: Message) -> bytes:
-        return (
-            self.mask.message(message.text).encode(message.encoding, "replace")
-            if self.mask
-            else message.body
-        )
+        if self.mask is None:
+            return message.body
+        return self.mask.message(message.text).encode(message.encoding, "replace")
 
     def _one_file(self, keys: Sequence[int], target: Path) -> None:
         before, after, between = self._framing(keys)
         with _replacing(target, "wb") as file:
             for message in self._messages(keys):
-                file.writelines(
-                    (between if self.written else b"", before, self._body(message), after)
-                )
+                file.write(between if self.written else b"")
+                file.writelines((before, self._body(message), after))
                 self.written += 1
 
     def _framing(self, keys: Sequence[int]) -> tuple[bytes, ...]:
         """What goes before, after and between the messages, so that they can be read apart."""
-        kinds, open_ends, last_is_open, count = set(), 0, False, 0
+        kinds, open_ends, last_is_open, total = set(), 0, False, 0
         for message in self._messages(keys):
             width = message.encoding if is_wide(message.encoding) else "ascii"
-            kinds.add((message.format, width))
+            start = opening(message.text[:HEAD_SIZE].encode()) if message.format == "mt" else None
+            kinds.add((message.format, width, start))
             last_is_open = not message.body.endswith(("\r".encode(width), "\n".encode(width)))
-            open_ends, count = open_ends + last_is_open, count + 1
-        if count < 2:
+            open_ends, total = open_ends + last_is_open, total + 1
+        if total < 2:
             return b"", b"", b""
-        (kind, width), *others = kinds
+        (kind, width, _), *others = kinds
         if others or not FORMATS[kind].holds_many:
             raise WorkbenchError(
-                "These messages could not be told apart in one file: only HL7, or only SWIFT MT, "
-                "in alike encodings can. Export one file a message instead."
+                "These messages could not be told apart in one file: only HL7, or only SWIFT MT "
+                "that starts with the same block, in alike encodings can. Export one file a "
+                "message instead."
             )
         parts = ("", "", "$" if kind == "mt" else "")
         if kind == "hl7" and open_ends > last_is_open:
@@ -121,39 +129,47 @@ class Export:
         return tuple(part.encode(width) for part in parts)
 
     def _one_each(self, keys: Sequence[int], folder: Path) -> None:
-        """A name is a number and the plain part of the control id. No file is overwritten."""
+        """No file is overwritten."""
         folder.mkdir(exist_ok=True)
-        number = 0
+        numbers = count(1)
         try:
             for message in self._messages(keys):
-                label = (
-                    "" if self.mask else re.sub(r"[^A-Za-z0-9_-]+", "_", message.control_id)[:40]
-                )
-                ending = f"{'-' if label else ''}{label}.{FORMATS[message.format].extension}"
-                while (path := folder / f"{(number := number + 1):06d}{ending}").exists():
-                    pass
-                with path.open("xb") as file:
-                    file.write(self._body(message))
+                paths = (folder / self._file_name(number, message) for number in numbers)
+                _write_new(next(path for path in paths if not path.exists()), self._body(message))
                 self.written += 1
         except CancelledError:
             self.remark = " The rest were cancelled."
 
+    def _file_name(self, number: int, message: Message) -> str:
+        """The number, and the plain part of the control id unless that is to be masked."""
+        label = "" if self.mask else re.sub(r"[^A-Za-z0-9_-]+", "_", message.control_id)[:40]
+        stem = f"{number:06d}-{label}" if label else f"{number:06d}"
+        return f"{stem}.{FORMATS[message.format].extension}"
+
     def _table(self, keys: Sequence[int], target: Path) -> None:
+        titles = ["put_at", *_CSV_COLUMNS, "message_id", "correlation_id", *self.fields]
+        never_found = dict.fromkeys(self.fields)
         # The mark tells Excel that it is UTF-8.
         with _replacing(target, "w", encoding="utf-8-sig", newline="") as file:
             table = csv.writer(file)
-            table.writerow(
-                map(_inert, ["put_at", *_CSV_COLUMNS, "message_id", "correlation_id", *self.fields])
-            )
+            table.writerow(map(_inert, titles))
             for message in self._messages(keys):
-                cells = [
-                    moment(message.put_at, in_full=True),
-                    *(getattr(message, name) for name in _CSV_COLUMNS),
-                ]
-                cells += [message.message_id.hex(), message.correlation_id.hex()]
-                cells += [", ".join(field_values(message, path)) for path in self.fields]
-                table.writerow(map(_inert, cells))
+                values = [", ".join(field_values(message, path)) for path in self.fields]
+                table.writerow(map(_inert, [*_header_cells(message), *values]))
+                for path in compress(self.fields, values):
+                    never_found.pop(path, None)
                 self.written += 1
+        if never_found and self.written:
+            self.remark = f" None has a value at {listed(list(never_found), 'or')}."
+
+
+def _header_cells(message: Message) -> list[object]:
+    return [
+        moment(message.put_at, in_full=True),
+        *(getattr(message, name) for name in _CSV_COLUMNS),
+        message.message_id.hex(),
+        message.correlation_id.hex(),
+    ]
 
 
 def _inert(value: object) -> str:
@@ -163,15 +179,25 @@ def _inert(value: object) -> str:
     return ";".join(f"'{piece}" if _FORMULA.match(piece) else piece for piece in text.split(";"))
 
 
+def _write_new(path: Path, data: bytes) -> None:
+    file = path.open("xb")
+    try:
+        with file:
+            file.write(data)
+    except BaseException:
+        path.unlink()
+        raise
+
+
 @contextmanager
 def _replacing(target: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
-    with tempfile.NamedTemporaryFile(
-        mode, dir=target.parent, suffix=".part", delete=False, **options
-    ) as file:
-        try:
+    """Writes beside the target, and takes its place only once all is on the disk."""
+    handle, name = tempfile.mkstemp(dir=target.parent, suffix=".part")
+    try:
+        with os.fdopen(handle, mode, **options) as file:
             yield file
-            file.close()
-            Path(file.name).replace(target)
-        finally:
-            file.close()
-            Path(file.name).unlink(missing_ok=True)
+            file.flush()
+            os.fsync(handle)
+        Path(name).replace(target)
+    finally:
+        Path(name).unlink(missing_ok=True)
