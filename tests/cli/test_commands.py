@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -161,3 +162,31 @@ def test_export_and_requeue_take_the_inspectors_filters(command, path, feed, tmp
         command("requeue", path, "DC.OUT", "--facility", "SHM", "--control-id", "m3").out
         == "1 message requeued on DC.OUT.\n"
     )
+
+
+def test_finding_nothing_points_to_the_states_that_have_matches(command, feed, path, tmp_path):
+    command("new", path, "--from", "watermark")
+    command("put", path, "DC.IN", feed)
+    command("process", path)
+    browsed = command("browse", path, "DC.OUT", "--facility", "shm")
+    exported = command("export", path, "DC.OUT", tmp_path / "out.hl7", "--field", "PID-3")
+    assert browsed.err.splitlines()[1:] == ["--state error has 2 matches."]
+    assert exported.err.splitlines() == [
+        "--field is ignored, because only a table has columns. Add --csv for one.",
+        "--state error has 3 matches.",
+    ]
+
+
+def test_a_lost_file_is_named_before_harmless_skips(command, feed, path, tmp_path):
+    command("new", path, "--from", "watermark")
+    feed.write_text("A title\n" + admission())
+    result = command("put", path, "DC.IN", feed, tmp_path / "missing.hl7")
+    assert ["missing.hl7" in line for line in result.err.splitlines()] == [True, False]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_output_to_a_full_disk_is_reported_without_a_traceback(feed):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "workbench", "read", feed]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert (done.returncode, done.stderr) == (1, "No space left on device.\n")

@@ -1,6 +1,7 @@
 """The commands. Exit status 0 is success, 1 a refusal or a failed check, and 2 wrong usage."""
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -47,9 +48,19 @@ def dispatch(arguments: Sequence[str], open_window: Callable[[Sequence[Path]], i
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Python would complain again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()  # The reader, such as `head`, has seen enough.
         return 0
+    except OSError as error:
+        cause = error.strerror or error
+        complain(f"{error.filename}: {cause}." if error.filename else f"{cause}.")
+        if error.errno == errno.ENOSPC:
+            _drop_output()
+        return 1
+
+
+def _drop_output() -> None:
+    """Python would otherwise try again at exit, and complain again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
 from workbench.cli import options
-from workbench.cli.output import Listing, complain, facts
+from workbench.cli.output import Listing, complain, facts, point_to_other_states
 from workbench.store.reader import Reader
 
 SUMMARY = "list a queue's messages, consuming none"
@@ -21,7 +21,8 @@ def run(given: Namespace) -> int:
     has_errors = given.state in ("error", "all")
     listing = Listing(_COLUMNS | ({"error": 0} if has_errors else {}), as_json=given.json)
     with closing(Reader.beside_owner(given.workspace)) as reader:
-        for message in reader.messages(options.read_filter(given, reader.definitions())):
+        wanted = options.read_filter(given, reader.definitions())
+        for message in reader.messages(wanted):
             header = {
                 "message_id": message.message_id.hex(),
                 "correlation_id": message.correlation_id.hex(),
@@ -30,6 +31,7 @@ def run(given: Namespace) -> int:
                 "error": message.error,
             }
             listing.add(facts(message.body, message) | header)
-    if not listing.count and not given.json:
-        complain(f"No message on {given.queue} matches, in the state {given.state}.")
+        if not listing.count and not given.json:
+            complain(f"No message on {given.queue} matches, in the state {given.state}.")
+            point_to_other_states(reader, wanted)
     return 0

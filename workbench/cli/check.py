@@ -23,11 +23,8 @@ def run(given: Namespace) -> int:
     findings = RouteCheck(_definitions_in(given.source)).findings
     for finding in findings:
         say(str(finding))
-    say(
-        f"{counted(len(findings), 'finding')}."
-        if findings
-        else "The route check finds nothing wrong."
-    )
+    total = f"{counted(len(findings), 'finding')}."
+    say(total if findings else "The route check finds nothing wrong.")
     return int(bool(findings))
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from workbench.cli import options
-from workbench.cli.output import say
+from workbench.cli.output import complain, point_to_other_states, say
 from workbench.flow.exporting import Export, Shape
 from workbench.formats.hl7.mask import Mask
 from workbench.model.errors import WorkbenchError
@@ -42,11 +42,12 @@ def run(given: Namespace) -> int:
         shape = "folder"
     elif target.exists():
         raise WorkbenchError(f"{target} already exists. Choose another name.")
+    if given.field and shape != "csv":
+        complain("--field is ignored, because only a table has columns. Add --csv for one.")
     with closing(Reader.beside_owner(given.workspace)) as reader:
         wanted = options.read_filter(given, reader.definitions())
-        say(
-            Export(reader, wanted, Mask() if given.masked else None, given.field).write(
-                shape, target
-            )
-        )
+        export = Export(reader, wanted, Mask() if given.masked else None, given.field)
+        say(export.write(shape, target))
+        if not (export.written or export.left_out):
+            point_to_other_states(reader, wanted)
     return 0

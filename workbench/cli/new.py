@@ -30,4 +30,6 @@ def run(given: Namespace) -> int:
         if given.allow_code or (scenario and scenario.is_bundled):
             workspace.approvals.approve_all(definitions)
     say(f"Made {given.workspace}, with {counted(len(definitions.devices), 'device')}.")
+    if not definitions.devices:
+        say("Add queues to it in the window, or with the mqsc command.")
     return 0

@@ -13,6 +13,12 @@ from workbench.model.message import State
 from workbench.model.wording import storable
 from workbench.workspace import Workspace
 
+_PATTERNS = {"--facility": "a sending facility", "--type": "a type", "--control-id": "a control id"}
+_TIMES = {
+    "--since": "put at or after, such as 10:15 or 2031-04-05",
+    "--until": "put at or before, such as '2031-04-05 10:15'",
+}
+
 
 def add_workspace(parser: ArgumentParser) -> None:
     parser.add_argument("workspace", type=Path, metavar="WORKSPACE", help="a .qwb file")
@@ -20,7 +26,7 @@ def add_workspace(parser: ArgumentParser) -> None:
 
 def add_queue(parser: ArgumentParser) -> None:
     add_workspace(parser)
-    parser.add_argument("queue", type=storable, metavar="QUEUE")
+    parser.add_argument("queue", type=storable, metavar="QUEUE", help="a queue's name")
 
 
 def add_files(parser: ArgumentParser) -> None:
@@ -34,26 +40,15 @@ def add_files(parser: ArgumentParser) -> None:
 
 def add_filter(parser: ArgumentParser, only_state: str | None = None) -> None:
     states = [only_state] if only_state else [*(state.value for state in State), "all"]
-    parser.add_argument("--state", choices=states, default=states[0])
-    for name, what in (
-        ("facility", "sending facility"),
-        ("type", "type"),
-        ("control-id", "control id"),
-    ):
-        parser.add_argument(
-            f"--{name}", type=storable, metavar="PATTERN", help=f"a {what}; * is a wildcard"
-        )
+    parser.add_argument("--state", choices=states, default=states[0], help="default: %(default)s")
+    for flag, what in _PATTERNS.items():
+        parser.add_argument(flag, type=storable, metavar="PATTERN", help=f"{what}; * is a wildcard")
     parser.add_argument("--text", type=storable, help="text that the body contains")
     parser.add_argument(
         "--id", type=storable, help="a message or correlation id, as text or in hex"
     )
-    for name, side in (("since", 0), ("until", 1)):
-        parser.add_argument(
-            f"--{name}",
-            type=partial(_moment, side),
-            metavar="TIME",
-            help="such as '2031-04-05 10:15'",
-        )
+    for side, (flag, what) in enumerate(_TIMES.items()):
+        parser.add_argument(flag, type=partial(_moment, side), metavar="TIME", help=what)
 
 
 def read_filter(given: Namespace, definitions: Definitions) -> MessageFilter:

@@ -3,10 +3,13 @@
 import json
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 
 from workbench.formats.registry import FORMATS
-from workbench.model.message import Content, Header
-from workbench.model.wording import printable
+from workbench.model.filters import MessageFilter
+from workbench.model.message import Content, Header, State
+from workbench.model.wording import counted, printable
+from workbench.store.reader import Reader
 
 
 def say(text: str, *, at_once: bool = False) -> None:
@@ -19,6 +22,13 @@ def complain(text: str) -> None:
 
 def _harmless(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
+
+
+def point_to_other_states(reader: Reader, wanted: MessageFilter) -> None:
+    """For a filter that found nothing, since the default state is easily overlooked."""
+    for state in State:
+        if state is not wanted.state and (found := reader.count(replace(wanted, state=state))):
+            complain(f"--state {state} has {counted(found, 'match', 'matches')}.")
 
 
 def facts(body: bytes, about: Content | Header) -> dict[str, object]:

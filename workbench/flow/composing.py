@@ -36,55 +36,32 @@ class Composition(Validated):
     def of_message(cls, message: Message) -> Self:
         """Put unchanged, it gives the same bytes. A message for which it would not is refused."""
         if message.size > _LARGEST_EDITED:
-            raise WorkbenchError(_not_editable("is over 2 MB"))
+            raise _not_editable("is over 2 MB")
         text, line_end = to_editor(message.text)
         if max(map(len, text.split("\n"))) > _LONGEST_EDITED_LINE:
-            raise WorkbenchError(
-                _not_editable(f"has a line of over {_LONGEST_EDITED_LINE:,} characters")
-            )
+            raise _not_editable(f"has a line of over {_LONGEST_EDITED_LINE:,} characters")
         if from_editor(text, line_end).encode(message.encoding, "replace") != message.body:
-            raise WorkbenchError(
-                _not_editable(f"has bytes that are not {encoding_label(message.encoding)} text")
-            )
-        kept = {
-            name: getattr(message, name)
-            for name in ("queue", "encoding", "reply_to", "message_type", "persistent")
-        }
-        typed = {
-            "text": text,
-            "line_end": line_end,
-            "sending_facility": message.sending_facility or None,
-        }
-        correlation_id = (
-            None if message.correlation_id == NO_ID else message.correlation_id.hex().upper()
-        )
-        return cls.of(
-            kept
-            | typed
-            | {
-                "correlation_id": correlation_id,
-                "priority": min(message.priority, HIGHEST_PRIORITY),
-            }
+            raise _not_editable(f"has bytes that are not {encoding_label(message.encoding)} text")
+        is_correlated = message.correlation_id != NO_ID
+        return cls(
+            queue=message.queue,
+            text=text,
+            line_end=line_end,
+            encoding=message.encoding,
+            sending_facility=message.sending_facility or None,
+            correlation_id=message.correlation_id.hex().upper() if is_correlated else None,
+            reply_to=message.reply_to,
+            message_type=message.message_type,
+            priority=min(message.priority, HIGHEST_PRIORITY),
+            persistent=message.persistent,
         )
 
     def put(self, engine: Engine, user: str | None, original: Message | None = None) -> Message:
-        text = from_editor(self.text, self.line_end)
-        try:
-            body, content = read_body(
-                text.encode(self.encoding), self.sending_facility, self.encoding
-            )
-        except UnicodeEncodeError as error:
-            raise WorkbenchError(
-                f"{encoding_label(self.encoding)} has no {text[error.start]!r}. Choose another "
-                "encoding."
-            ) from None
-        is_hex = re.fullmatch(f"[0-9A-Fa-f]{{{2 * ID_SIZE}}}", self.correlation_id or "")
+        body, content = read_body(self._encoded(), self.sending_facility, self.encoding)
         draft = Draft(
             body=body,
             content=content,
-            correlation_id=padded_id(
-                bytes.fromhex(is_hex[0]) if is_hex else self.correlation_id, Reason.CORREL_ID_ERROR
-            ),
+            correlation_id=self._padded_correlation_id(),
             reply_to=self.reply_to,
             message_type=self.message_type,
             priority=self.priority,
@@ -95,8 +72,21 @@ class Composition(Validated):
         )
         return engine.put(UnitOfWork(Caller(user)), self.queue, draft, commit=True)
 
+    def _encoded(self) -> bytes:
+        text = from_editor(self.text, self.line_end)
+        try:
+            return text.encode(self.encoding)
+        except UnicodeEncodeError as error:
+            lack = f"{encoding_label(self.encoding)} has no {text[error.start]!r}"
+            raise WorkbenchError(f"{lack}. Choose another encoding.") from None
 
-def _not_editable(why: str) -> str:
-    return (
-        f"This message {why}, so it cannot be edited here. Export it, edit the file, and put that."
-    )
+    def _padded_correlation_id(self) -> bytes:
+        """A whole id in hex is taken as its bytes, and anything else as text."""
+        if in_hex := re.fullmatch(f"[0-9A-Fa-f]{{{2 * ID_SIZE}}}", self.correlation_id or ""):
+            return bytes.fromhex(in_hex[0])
+        return padded_id(self.correlation_id, Reason.CORREL_ID_ERROR)
+
+
+def _not_editable(why: str) -> WorkbenchError:
+    way_out = "Export it, edit the file, and put that."
+    return WorkbenchError(f"This message {why}, so it cannot be edited here. {way_out}")

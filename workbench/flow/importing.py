@@ -31,7 +31,8 @@ class ImportReport:
     def skip(self, skipped: Skipped) -> None:
         self.skipped_count += 1
         self.has_loss |= skipped.is_loss
-        if len(self.skipped) < _MOST_SKIPS_LISTED:
+        # Harmless skips must not crowd out the losses.
+        if len(self.skipped) < _MOST_SKIPS_LISTED * (2 if skipped.is_loss else 1):
             self.skipped.append(skipped)
 
     @property
@@ -52,7 +53,8 @@ class ImportReport:
         if self.assumed_encoding:
             how_many = counted(self.assumed_encoding, "message")
             notes.append(f"Windows-1252 was assumed for {how_many} with no known encoding.")
-        notes += [f"Skipped {each}." for each in self.skipped]
+        losses_first = sorted(self.skipped, key=lambda each: not each.is_loss)
+        notes += [f"Skipped {each}." for each in losses_first]
         if unlisted := self.skipped_count - len(self.skipped):
             notes.append(f"Skipped {unlisted:,} more.")
         return notes

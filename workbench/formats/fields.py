@@ -44,10 +44,7 @@ def ending_in(fields: Iterable[Field], path: str, separator: str) -> list[str]:
         for step in path.strip(separator).split(separator)
     ]
     between = re.escape(separator)
-    start = (
-        f"^{between}"
-        if path.startswith(separator) and not path.startswith(separator * 2)
-        else f"(?:^|{between})"
-    )
+    is_from_the_top = path.startswith(separator) and not path.startswith(separator * 2)
+    start = f"^{between}" if is_from_the_top else f"(?:^|{between})"
     pattern = re.compile(start + between.join(steps) + "$")
     return [field.value for field in walk(fields) if pattern.search(field.path) and field.is_valued]

@@ -49,14 +49,8 @@ class Json(Format):
             elif kind == "close" and stack:
                 stack.pop()[0].end = piece.end()
             elif kind not in ("comma", "colon", "close", "comment"):
-                parent, siblings = (stack[-1][0].path, stack[-1][1]) if stack else ("", top)
-                path = (
-                    f"{parent}.{_plain(key[0])}".removeprefix(".")
-                    if key
-                    else f"{parent}[{len(siblings)}]"
-                    if stack
-                    else ""
-                )
+                parent, siblings = stack[-1] if stack else (None, top)
+                path = _path(parent, key, len(siblings))
                 siblings.append(Field(path, _plain(piece[0]), (key or piece).start(), piece.end()))
                 key = None
                 if kind == "open":
@@ -70,6 +64,12 @@ class Json(Format):
 
     def lexer(self) -> Lexer:
         return IndentingJsonLexer()
+
+
+def _path(parent: Field | None, key: re.Match[str] | None, index: int) -> str:
+    if key:
+        return f"{parent.path if parent else ''}.{_plain(key[0])}".removeprefix(".")
+    return f"{parent.path}[{index}]" if parent else ""
 
 
 def _opened(field: Field, end: int) -> tuple[Field, list[Field]]:

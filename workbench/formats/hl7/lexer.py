@@ -49,9 +49,7 @@ def _segment(message: Hl7Text, pattern: re.Pattern[str], start: int, end: int) -
 
 
 def _pieces(delimiters: Delimiters) -> re.Pattern[str]:
-    splitting = re.escape(
-        delimiters.field + delimiters.component + delimiters.repetition + delimiters.subcomponent
-    )
+    splitting = re.escape(delimiters.splitting)
     escape = re.escape(delimiters.escape or delimiters.field)
     return re.compile(
         f"(?P<delimiter>[{splitting}]+)"

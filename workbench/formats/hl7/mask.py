@@ -65,21 +65,13 @@ class Mask:
         masked = [name]
         for number, field in enumerate(fields, start=2 if name == "MSH" else 1):
             is_delimiters = (name, number) == ("MSH", 2) and not _STAND_INS.search(field)
-            masked.append(
-                field
-                if is_delimiters
-                else self._field(field, delimiters, KEPT.get(f"{name}-{number}"))
-            )
+            kept = KEPT.get(f"{name}-{number}")
+            masked.append(field if is_delimiters else self._field(field, delimiters, kept))
         return delimiters.field.join(masked)
 
     def _field(self, field: str, delimiters: Delimiters, kept: str | None) -> str:
         escape = re.escape(delimiters.escape or delimiters.field)
-        splitting = re.escape(
-            delimiters.field
-            + delimiters.component
-            + delimiters.repetition
-            + delimiters.subcomponent
-        )
+        splitting = re.escape(delimiters.splitting)
         pieces = re.split(f"([{splitting}]|{escape}(?:{_FORMATTING}){escape}|{escape})", field)
         pieces[::2] = [
             each if kept and re.fullmatch(kept, each) else self.value(each) for each in pieces[::2]
@@ -95,14 +87,13 @@ class Mask:
             return f"{day:%Y%m%d}{clock[: len(moment[2])]}{re.sub('[1-9]', '0', moment[3])}"
 
         def replacement(found: re.Match[str]) -> str:
-            character = found[0]
-            alphabet = (
-                string.digits
-                if character.isdigit()
-                else string.ascii_uppercase
-                if character.isupper()
-                else string.ascii_lowercase
-            )
+            alphabet = _alphabet_of(found[0])
             return alphabet[noise[found.start()] % len(alphabet)]
 
         return _STAND_INS.sub(replacement, value)
+
+
+def _alphabet_of(character: str) -> str:
+    if character.isdigit():
+        return string.digits
+    return string.ascii_uppercase if character.isupper() else string.ascii_lowercase

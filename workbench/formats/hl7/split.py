@@ -12,9 +12,8 @@ _PUNCTUATION = rb"[!-/:-@\[-`{-~]"
 
 # A header's name is followed by the usual bar, or else by a whole set of delimiters, so that a
 # line of prose such as "MSH: see below" starts nothing.
-_DELIMITERS = rb"(?=\||(?P<separator>%b)%b{3,5}(?:(?P=separator)|[\r\n]|\Z))" % (
-    (_PUNCTUATION,) * 2
-)
+_WHOLE_SET = rb"(?P<separator>%b)%b{3,5}" % (_PUNCTUATION, _PUNCTUATION)
+_DELIMITERS = rb"(?=\||%b(?:(?P=separator)|[\r\n]|\Z))" % _WHOLE_SET
 _STARTS_LINE = rb"(?:(?<=[\r\n\x0b\x1c]...)|(?<=%b...))" % _MARK
 _HEADER = rb"(?:MSH|FHS|BHS)%b%b" % (_STARTS_LINE, _DELIMITERS)
 _TRAILER = rb"(?:BTS|FTS)(?<=[\r\n]...)(?=\||(?:%b\d{0,9})?(?:[\r\n\x1c]|\Z))" % _PUNCTUATION

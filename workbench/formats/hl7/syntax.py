@@ -33,6 +33,11 @@ class Delimiters:
         return cls(header[3], *[*others, "", "", "", "", ""][:5])
 
     @property
+    def splitting(self) -> str:
+        """All those that part one value from the next."""
+        return self.field + self.component + self.repetition + self.subcomponent
+
+    @property
     def _escapes(self) -> dict[str, str]:
         characters = (self.field, self.component, self.repetition, self.escape, self.subcomponent)
         return dict(zip("FSRETP", (*characters, self.truncation), strict=True))

@@ -36,18 +36,13 @@ class Mx(Xml):
         content = super().describe(body, known_encoding)
         senders: list[tuple[bool, str]] = []
         kind = declared_kind = reference = document_id = ""
-        for namespace, path, value in _elements(
-            body[:_HEADER_REACH].decode(content.encoding, errors="replace")
-        ):
+        head = body[:_HEADER_REACH].decode(content.encoding, errors="replace")
+        for namespace, path, value in _elements(head):
             if "Document" in path:
                 kind = kind or "".join(re.findall(_NAMESPACE, namespace))
                 document_id = document_id or (value if "MsgId" in path[-2:] else "")
             elif value and "AppHdr" in path:
-                if (
-                    {"Fr", "From"}.intersection(path)
-                    and "Rltd" not in path
-                    and path[-1] in (*_ADDRESSES, "Id", "MmbId", "Nm")
-                ):
+                if _names_the_sender(path):
                     senders.append((path[-1] not in _ADDRESSES, value))
                 reference = reference or (value if path[-1] in ("BizMsgIdr", "MsgRef") else "")
                 declared_kind = declared_kind or (value if path[-1] == "MsgDefIdr" else "")
@@ -58,6 +53,12 @@ class Mx(Xml):
             type=kind or declared_kind,
             control_id=reference or document_id,
         )
+
+
+def _names_the_sender(path: list[str]) -> bool:
+    """A related header, `Rltd`, has a sender too, but of another message."""
+    is_from = ("Fr" in path or "From" in path) and "Rltd" not in path
+    return is_from and path[-1] in (*_ADDRESSES, "Id", "MmbId", "Nm")
 
 
 def _elements(text: str) -> Iterator[tuple[str, list[str], str]]:
