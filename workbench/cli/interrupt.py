@@ -1,8 +1,13 @@
 """Lets a long command finish what it has in hand when it is interrupted."""
 
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+_INTERRUPTS = [signal.SIGINT, signal.SIGTERM]
+if sys.platform == "win32":  # No handler sees SIGTERM there. A program sends Ctrl+Break instead.
+    _INTERRUPTS.append(signal.SIGBREAK)
 
 
 @contextmanager
@@ -18,7 +23,7 @@ def interruptible() -> Iterator[Callable[[], bool]]:
         received.append(number)
         restore()
 
-    earlier = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM)}
+    earlier = {number: signal.signal(number, note) for number in _INTERRUPTS}
     try:
         yield lambda: bool(received)
     finally:

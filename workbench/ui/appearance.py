@@ -20,9 +20,8 @@ class Appearance(QObject):
         self._preferences = preferences
         group = QActionGroup(self)
         for name, text in _APPEARANCES.items():
-            choice = group.addAction(
-                action(window, f"theme_{name}", text, partial(self._choose, name))
-            )
+            choice = action(window, f"theme_{name}", text, partial(self._choose, name))
+            group.addAction(choice)
             choice.setCheckable(True)
             choice.setChecked(name == self._appearance)
         self.entries = [

@@ -106,19 +106,17 @@ def _answer(request: dict[str, Any], namespace: dict[str, Any]) -> dict[str, Any
     except Decided as decision:
         return {"verdict": decision.args[0], "why": decision.args[1]}
     except BaseException as error:
-        lines = [
-            frame.lineno
-            for frame in traceback.extract_tb(error.__traceback__)
-            if frame.filename == _FILE_NAME
-        ]
-        line, text = (lines or [None])[-1], str(error)
-        if isinstance(error, SyntaxError) and error.filename == _FILE_NAME:
-            line, text = error.lineno, error.msg
-        return {
-            "verdict": "failed",
-            "why": f"{type(error).__name__}: {text}".removesuffix(": "),
-            "line": line,
-        }
+        return _failure(error)
+
+
+def _failure(error: BaseException) -> dict[str, Any]:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == _FILE_NAME]
+    line, text = lines[-1] if lines else None, str(error)
+    if isinstance(error, SyntaxError) and error.filename == _FILE_NAME:
+        line, text = error.lineno, error.msg
+    why = f"{type(error).__name__}: {text}".removesuffix(": ")
+    return {"verdict": "failed", "why": why, "line": line}
 
 
 def main() -> None:
@@ -132,15 +130,13 @@ def main() -> None:
     answers.flush()
     for line in requests:
         request = json.loads(line)
-        faulthandler.dump_traceback_later(
-            request["time_limit"] + _GRACE_SECONDS, exit=True, file=nowhere
-        )
+        patience = request["time_limit"] + _GRACE_SECONDS
+        faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             answer = _answer(request, namespace)
         faulthandler.cancel_dump_traceback_later()
-        answers.write(
-            json.dumps(answer | {"printed": printed.getvalue()[:_MOST_PRINTED]}).encode() + b"\n"
-        )
+        answer["printed"] = printed.getvalue()[:_MOST_PRINTED]
+        answers.write(json.dumps(answer).encode() + b"\n")
         answers.flush()
 
 

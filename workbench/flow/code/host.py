@@ -20,9 +20,16 @@ from workbench.flow.faults import ObstacleError
 from workbench.model.message import Message
 from workbench.model.wording import storable
 
-_CHILD = Path(__file__).with_name("child.py")
+CHILD_FLAG = "--run-custom-code"
+"""Makes a bundled program, which has no `python` to start, act as the child."""
+
 _START_SECONDS = 30
 _LONGEST_REASON = 2_000
+
+
+class StoppedError(ObstacleError):
+    def __init__(self) -> None:
+        super().__init__("The code was stopped.")
 
 
 @dataclass(frozen=True)
@@ -71,16 +78,15 @@ class CodeHost:
         with self._lock:
             process = self._running_process()
             try:
-                return _read_answer(
-                    self._courier.submit(_exchange, process, request).result(time_limit)
-                )
+                exchange = self._courier.submit(_exchange, process, request)
+                return _read_answer(exchange.result(time_limit))
             except TimeoutError:
                 why = f"it ran for more than its limit of {time_limit:g} s, and was stopped."
             except (OSError, ValueError):
                 why = "its process ended without an answer."
             self._end_process()
             if self._is_closed:
-                raise ObstacleError("The code was stopped.")
+                raise StoppedError
             return Answer("failed", why)
 
     def close(self) -> None:
@@ -94,19 +100,12 @@ class CodeHost:
 
     def _running_process(self) -> "subprocess.Popen[bytes]":
         if self._is_closed:
-            raise ObstacleError("The code was stopped.")
+            raise StoppedError
         if self._process and self._process.poll() is None:
             return self._process
         self._end_process()
         try:
-            # In a session of its own, the Ctrl+C that is meant for the workbench passes it by.
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", str(_CHILD)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
+            self._process = _start_child()
             self._courier.submit(_exchange, self._process, None).result(_START_SECONDS)
         except (OSError, ValueError) as error:
             self._end_process()
@@ -125,6 +124,20 @@ class CodeHost:
             pass
 
 
+def _start_child() -> "subprocess.Popen[bytes]":
+    """In a session or a hidden console of its own, so that the workbench's Ctrl+C passes it by."""
+    script = Path(__file__).with_name("child.py")
+    arguments = [CHILD_FLAG] if getattr(sys, "frozen", False) else ["-P", str(script)]
+    return subprocess.Popen(
+        [sys.executable, *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
 def _exchange(process: "subprocess.Popen[bytes]", request: dict[str, Any] | None) -> dict[str, Any]:
     assert process.stdin
     assert process.stdout
@@ -136,13 +149,12 @@ def _exchange(process: "subprocess.Popen[bytes]", request: dict[str, Any] | None
 
 
 def _read_answer(values: dict[str, Any]) -> Answer:
-    texts = {name: storable(values[name]) for name in ("facility", "printed") if name in values}
     return Answer(
         verdict=values.get("verdict", "passed"),
         why=storable(values.get("why", ""))[:_LONGEST_REASON],
         line=values.get("line"),
         body=base64.b64decode(values["body"]) if "body" in values else None,
-        facility=texts.get("facility"),
+        facility=storable(values["facility"]) if "facility" in values else None,
         is_handled=values.get("is_handled", False),
-        printed=texts.get("printed", ""),
+        printed=storable(values["printed"]),
     )

@@ -9,7 +9,7 @@ from workbench.engine.core import Engine
 from workbench.engine.draft import Draft
 from workbench.engine.hooks import Action, Handler, HeldBackError, HookFailedError, WatermarkEvent
 from workbench.flow.code.approvals import Approvals
-from workbench.flow.code.host import Answer, CodeHost
+from workbench.flow.code.host import Answer, CodeHost, StoppedError
 from workbench.flow.faults import MessageFaultError, ObstacleError
 from workbench.flow.trip import Behaviour, Trip, require_running
 from workbench.formats.registry import describe
@@ -39,13 +39,11 @@ class CodeBehaviour(Behaviour[Code]):
     def receive(self, device: Code, draft: Draft, trip: Trip) -> None:
         links = trip.links_out_of(device)
         self._require_runnable(device)
-        answer = (
-            self._call(device, PROCESS, draft.as_message()) if device.defines(PROCESS) else Answer()
-        )
+        answer = Answer()
+        if device.defines(PROCESS):
+            answer = self._call(device, PROCESS, draft.as_message())
         changed = _changed(draft, answer)
-        trip.note(
-            draft, Happening.ROUTED, device, "which changed it" if changed is not draft else ""
-        )
+        trip.note(draft, Happening.ROUTED, device, "" if changed is draft else "which changed it")
         if answer.verdict == "filtered":
             trip.drop(device, answer.why)
         elif answer.verdict == "passed":
@@ -78,29 +76,29 @@ class CodeBehaviour(Behaviour[Code]):
             )
 
     def _call(self, device: Code, function: str, message: Message, facility: str = "") -> Answer:
+        return self._host_for(device).call(function, message, device.time_limit, facility)
+
+    def _host_for(self, device: Code) -> CodeHost:
+        """It also ends the process of any code that has since been changed or removed."""
         with self._lock:
             if self._is_closed:
-                raise ObstacleError("The code was stopped.")
-            current = {each.name: each.code for each in self._engine.definitions.all(Code)} | {
-                device.name: device.code
-            }
-            for name in [
-                name for name, host in self._hosts.items() if current.get(name) != host.code
-            ]:
-                self._hosts.pop(name).close()
+                raise StoppedError
+            current = {each.name: each.code for each in self._engine.definitions.all(Code)}
+            current[device.name] = device.code
+            for name, host in list(self._hosts.items()):
+                if host.code != current.get(name):
+                    self._hosts.pop(name).close()
             if device.name not in self._hosts:
                 self._hosts[device.name] = CodeHost(device.code)
-            host = self._hosts[device.name]
-        return host.call(function, message, device.time_limit, facility)
+            return self._hosts[device.name]
 
 
 def _changed(draft: Draft, answer: Answer) -> Draft:
     """The sending facility is not read again from a new body: that would lose its watermark."""
     facility = draft.content.sending_facility if answer.facility is None else answer.facility
     if answer.body is not None and answer.body != draft.body:
-        draft = replace(
-            draft, body=answer.body, content=describe(answer.body, draft.content.encoding)
-        )
+        content = describe(answer.body, draft.content.encoding)
+        draft = replace(draft, body=answer.body, content=content)
     if facility != draft.content.sending_facility:
         draft = replace(draft, content=replace(draft.content, sending_facility=facility))
     return draft
