@@ -4,25 +4,35 @@
     python3 packaging/launch.py test          runs the tests; further arguments go to pytest
     python3 packaging/launch.py benchmark     runs the benchmarks, or those that are named
     python3 packaging/launch.py soak          kills a busy workbench 200 times, and checks its data
+    python3 packaging/launch.py bundle        builds a folder that runs without Python, in dist/
     python3 packaging/launch.py setup         installs all that the tests and checks need
     python3 packaging/launch.py COMMAND ...   runs one of the workbench's commands
 
-This script needs only the standard library.
+This script needs only the standard library. Python 3.7 can run it far enough to ask for a newer.
 """
+
+from __future__ import annotations
 
 import ctypes
 import hashlib
 import os
+import platform
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = PROJECT / ".venv"
-PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 OLDEST_PYTHON = (3, 11)
-DEVELOPMENT_MODULES = {"test": "pytest", "benchmark": "tests.benchmarks", "soak": "tests.soak"}
+DEVELOPMENT_TASKS = {
+    "test": ["pytest"],
+    "benchmark": ["tests.benchmarks"],
+    "soak": ["tests.soak"],
+    "bundle": ["PyInstaller", "--noconfirm", "packaging/queue-workbench.spec"],
+}
 
 # What Qt loads on Linux, and the Debian or Ubuntu package that has it.
 QT_LIBRARIES = {
@@ -49,97 +59,87 @@ QT_LIBRARIES = {
 
 def main(arguments: list[str]) -> int:
     if sys.version_info < OLDEST_PYTHON:
-        sys.exit(
-            f"Queue Workbench needs Python 3.11 or newer, and this is {sys.version.split()[0]}."
-        )
+        sys.exit(f"Queue Workbench needs Python 3.11 or newer, not {platform.python_version()}.")
     first = arguments[0] if arguments else ""
-    is_for_development = first in (*DEVELOPMENT_MODULES, "setup")
-    if is_for_development or not first or Path(first).exists() or first.endswith(".qwb"):
+    is_for_development = first in (*DEVELOPMENT_TASKS, "setup")
+    if is_for_development or opens_the_window(first):
         provide_qt_libraries()
-    provide_environment("dev" if is_for_development else "")
+    provide_environment(is_for_development)
     if first == "setup":
         return 0
-    if first in DEVELOPMENT_MODULES:
+    if first in DEVELOPMENT_TASKS:
         os.chdir(PROJECT)
-        return hand_over(["-m", DEVELOPMENT_MODULES[first], *arguments[1:]])
-    return hand_over(["-m", "workbench", *arguments])
+        return hand_over([*DEVELOPMENT_TASKS[first], *arguments[1:]])
+    return hand_over(["workbench", *arguments])
 
 
-def hand_over(arguments: list[str]) -> int:
+def opens_the_window(first: str) -> bool:
+    return not first or first.endswith(".qwb") or Path(first).exists()
+
+
+def hand_over(module_and_arguments: list[str]) -> int:
     """Becomes the program where the system allows, so that signals reach it directly."""
-    command = [str(PYTHON), *arguments]
-    if os.name == "posix":
+    command = [str(PYTHON), "-m", *module_and_arguments]
+    if sys.platform != "win32":
         os.execv(PYTHON, command)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The program gets Ctrl+C too, and stops tidily.
     return subprocess.call(command)
 
 
-def provide_environment(extra: str) -> None:
+def provide_environment(is_for_development: bool) -> None:
     """Installs again only when the project's requirements or its folder have changed."""
-    wanted = hashlib.sha256((PROJECT / "pyproject.toml").read_bytes() + bytes(PROJECT)).hexdigest()
-    stamp = ENVIRONMENT / f"installed-{extra or 'plain'}"
-    stamps = (stamp, ENVIRONMENT / "installed-dev")
-    if PYTHON.exists() and any(each.exists() and each.read_text() == wanted for each in stamps):
+    wanted = hashlib.sha256((PROJECT / "pyproject.toml").read_bytes() + bytes(PROJECT)).digest()
+    full = ENVIRONMENT / "installed-dev"
+    stamp = full if is_for_development else ENVIRONMENT / "installed-plain"
+    is_current = any(each.exists() and each.read_bytes() == wanted for each in (stamp, full))
+    if PYTHON.exists() and is_current:
         return
     tell(f"Setting up {ENVIRONMENT}. This takes a minute or two, once.")
-    if not PYTHON.exists() or not succeeds([str(PYTHON), "-c", "import pip"]):
+    if not (PYTHON.exists() and succeeds(PYTHON, "-c", "import pip")):
         create_environment()
-    requirement = f".[{extra}]" if extra else "."
-    if not succeeds(
-        [
-            str(PYTHON),
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "--disable-pip-version-check",
-            "-e",
-            requirement,
-        ]
-    ):
+    install = ("-m", "pip", "install", "-q", "--disable-pip-version-check")
+    if not succeeds(PYTHON, *install, "-e", ".[dev]" if is_for_development else "."):
         sys.exit("The installation failed, as shown above. Check the network, and try again.")
-    stamp.write_text(wanted)
+    stamp.write_bytes(wanted)
 
 
 def create_environment() -> None:
-    command = [sys.executable, "-m", "venv", "--clear", str(ENVIRONMENT)]
-    if succeeds(command):
+    command = (sys.executable, "-m", "venv", "--clear", ENVIRONMENT)
+    if succeeds(*command):
         return
-    if not (install_packages(["python3-venv"], "Python's venv module") and succeeds(command)):
+    if not (install_packages(["python3-venv"], "Python's venv module") and succeeds(*command)):
         sys.exit("A virtual environment could not be made.")
 
 
 def provide_qt_libraries() -> None:
-    if sys.platform == "linux" and (packages := missing_packages()):
-        if not install_packages(packages, "libraries that the window needs"):
+    if sys.platform == "linux":
+        missing = [package for library, package in QT_LIBRARIES.items() if not can_load(library)]
+        if missing and not install_packages(missing, "libraries that the window needs"):
             sys.exit("Install them and try again. The commands, such as `read`, work without them.")
 
 
-def missing_packages() -> list[str]:
-    missing = []
-    for library, package in QT_LIBRARIES.items():
-        try:
-            ctypes.CDLL(library)
-        except OSError:
-            missing.append(package)
-    return missing
+def can_load(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
 
 
 def install_packages(packages: list[str], purpose: str) -> bool:
+    if sys.platform != "linux":
+        return False
     tell(f"This system lacks {purpose}. On Debian or Ubuntu:")
     tell(f"    sudo apt-get install {' '.join(packages)}")
     if not shutil.which("apt-get"):
         return False
-    is_root = os.geteuid() == 0
-    if not is_root and not (shutil.which("sudo") and agrees("Install them now, with sudo?")):
-        return False
-    apt = ([] if is_root else ["sudo"]) + [
-        "env",
-        "DEBIAN_FRONTEND=noninteractive",
-        "apt-get",
-        "-qq",
-    ]
-    succeeds([*apt, "update"])  # One stale source need not stop the installation.
-    return succeeds([*apt, "install", "-y", *packages])
+    apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    if os.geteuid() != 0:
+        if not (shutil.which("sudo") and agrees("Install them now, with sudo?")):
+            return False
+        apt.insert(0, "sudo")
+    succeeds(*apt, "update")  # One stale source need not stop the installation.
+    return succeeds(*apt, "install", "-y", *packages)
 
 
 def agrees(question: str) -> bool:
@@ -149,7 +149,7 @@ def agrees(question: str) -> bool:
         return False
 
 
-def succeeds(command: list[str]) -> bool:
+def succeeds(*command: str | Path) -> bool:
     """Set-up speaks on standard error, which leaves a command's own output clean."""
     return subprocess.call(command, cwd=PROJECT, stdout=sys.stderr) == 0
 

@@ -1,5 +1,7 @@
 import csv
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -43,6 +45,19 @@ def qm(path, clock):
     with QueueManager.open(path, clock=clock) as manager:
         manager.define_queue("Q")
         yield manager
+
+
+@pytest.fixture
+def display():
+    """The name of an X server of the test's own."""
+    if not shutil.which("Xvfb") and not os.environ.get("CI"):
+        pytest.skip("Xvfb is not installed")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp"]
+    with subprocess.Popen(
+        [*command, "-noreset"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()
 
 
 @pytest.fixture

@@ -1,18 +1,27 @@
+"""The wheel, and an install from a git URL, on each Python that WORKBENCH_TEST_PYTHONS names."""
+
 import os
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from tests.packaging.installed import (
+    ASCII_LOCALE,
+    PROJECT,
+    Installed,
+    commit_the_project,
+    installs,
+    outside_the_checkout,
+    run,
+)
 from tests.samples import admission
 
-PROJECT = Path(__file__).parents[2]
+PYTHONS = (os.environ.get("WORKBENCH_TEST_PYTHONS") or sys.executable).split(os.pathsep)
 WINDOW_TEST = """
 def test_a_misrouted_message_is_caught(workbench_window):
     window = workbench_window
     window.open_example("watermark", messages=False)
-    window.put_files("DC.IN", ["misrouted.hl7"])
+    window.put_files("DC.IN", ["unmarked.hl7"])
     window.run_until_idle()
     assert "shield" in window.canvas.overlays("DC.OUT")
     window.canvas.select("DC.OUT")
@@ -21,35 +30,50 @@ def test_a_misrouted_message_is_caught(workbench_window):
 """
 
 
-@pytest.mark.skipif(
-    not os.environ.get("WORKBENCH_TEST_WHEEL"),
-    reason="WORKBENCH_TEST_WHEEL is not set: this test downloads the wheel's dependencies",
-)
-def test_the_wheel_and_its_test_extra_are_all_that_a_tester_needs(workbench_window, tmp_path):
-    def run(*command, status=0):
-        done = subprocess.run(command, cwd=tmp_path, env=clean, capture_output=True, text=True)
-        assert done.returncode == status, done.stdout + done.stderr
-        return done.stdout
+def wheel(python, folder):
+    run(python, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, PROJECT)
+    [built] = folder.glob("*.whl")
+    return f"{built}[test]"
 
-    clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    python = tmp_path / ".venv" / ("Scripts" if os.name == "nt" else "bin") / "python"
-    run(sys.executable, "-m", "venv", ".venv")
-    run(python, "-m", "pip", "wheel", "--no-deps", PROJECT)
-    [wheel] = tmp_path.glob("*.whl")
-    run(python, "-m", "pip", "install", "--no-compile", f"{wheel}[test]")
 
-    (tmp_path / "misrouted.hl7").write_text(admission("SHM", "M1"))
-    (tmp_path / "test_window.py").write_text(WINDOW_TEST)
-    window, saved = workbench_window, tmp_path / "test_saved.py"
+def git_url(python, folder):
+    return f"queue-workbench[test] @ git+{commit_the_project(folder)}"
+
+
+def record_a_test(window, messages, saved):
     window.open_example("watermark", messages=False)
     window.hands.menu("record")
-    window.put_files("DC.IN", [tmp_path / "misrouted.hl7"])
+    window.put_files("DC.IN", [messages])
     window.run_until_idle()
     window.hands.click("recording_stop")
     window.hands.click("steps_save_test")
     window.hands.choose_file(saved)
     window.hands.click("steps_close")
-    assert "2 passed" in run(python, "-m", "pytest")
 
-    saved.write_text(saved.read_text().replace('match=["+C21145D0"]', 'match=["SHM"]'))
-    assert "1 failed, 1 passed" in run(python, "-m", "pytest", status=1)
+
+@installs
+@pytest.mark.parametrize("source", [wheel, git_url])
+@pytest.mark.parametrize("base_python", PYTHONS)
+def test_an_install_does_the_main_job(base_python, source, workbench_window, display, tmp_path):
+    scripts = tmp_path / ".venv" / "bin"
+    python = scripts / "python"
+    run(base_python, "-m", "venv", scripts.parent)
+    run(python, "-m", "pip", "install", "--no-compile", source(python, tmp_path / ".source"))
+
+    environment = outside_the_checkout() | ASCII_LOCALE
+    workbench = Installed(scripts / "queue-workbench", tmp_path, environment)
+    workbench.catches_a_misrouted_message()
+    workbench.runs_every_example()
+    with workbench.window(display) as (_, properties):
+        assert properties["_KDE_NET_WM_DESKTOP_FILE"] == '"queue-workbench"'
+
+    messages, saved = tmp_path / "unmarked.hl7", tmp_path / "test_saved.py"
+    messages.write_text(admission("SHM"), encoding="utf-8")
+    (tmp_path / "test_window.py").write_text(WINDOW_TEST, encoding="utf-8")
+    record_a_test(workbench_window, messages, saved)
+    broken = saved.read_text("utf-8").replace('match=["+C21145D0"]', 'match=["SHM"]')
+    (tmp_path / "test_broken.py").write_text(broken, encoding="utf-8")
+    offscreen = environment | {"QT_QPA_PLATFORM": "offscreen"}
+    report = run(python, "-m", "pytest", status=1, cwd=tmp_path, env=offscreen)
+    assert "1 failed, 2 passed" in report
+    assert "FAILED test_broken.py" in report

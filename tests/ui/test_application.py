@@ -1,7 +1,6 @@
 """The program as it is really started. Offscreen tests pass even where no window can open."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -22,18 +21,6 @@ START = [sys.executable, "-m", "workbench"]
 def environment(**added):
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     return {name: value for name, value in os.environ.items() if name not in hidden} | added
-
-
-@pytest.fixture
-def display():
-    if not shutil.which("Xvfb") and not os.environ.get("CI"):
-        pytest.skip("Xvfb is not installed")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as server:
-        yield f":{server.stdout.readline().strip()}"
-        server.terminate()
 
 
 def errors_in(path):

@@ -3,10 +3,12 @@
 import os
 import sys
 
+from workbench import paths
 from workbench.model.errors import WorkbenchError
 
 _WITHOUT_A_WINDOW = "The commands work without one: run `queue-workbench --help` to list them."
-_SYSTEM_LIBRARIES = "`python3 packaging/launch.py` installs the system libraries that Qt needs."
+_INSTALLING = paths.resources() / "docs" / "installing.md"
+_SYSTEM_LIBRARIES = f"{_INSTALLING} lists the system libraries that Qt needs."
 
 
 class NoDisplayError(WorkbenchError):

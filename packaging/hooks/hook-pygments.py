@@ -1,0 +1,1 @@
+"""Overrides the hook that collects every lexer. The workbench imports the few that it uses."""
