@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from workbench.engine.local_queue import LocalQueue
 from workbench.model.access import Verb
 from workbench.model.definitions import Definitions
 from workbench.model.devices import Alias, Endpoint, Queue
 from workbench.model.errors import QueueInUseError
+from workbench.model.message import State
 from workbench.model.reasons import MQError, Reason
 from workbench.model.wording import suggestion
 from workbench.store.writer import Writer
@@ -19,18 +21,22 @@ class Resolved:
 
     named: Endpoint
     queue: LocalQueue
+    through: str  # `through ALIAS`, for the journey.
 
 
 class Catalog:
     def __init__(self, store: Writer) -> None:
         self._store = store
         self.definitions = store.queries.definitions()
-        self.queues = {each.name: LocalQueue(each, store) for each in self.definitions.all(Queue)}
+        queues = self.definitions.all(Queue)
+        self.queues = {each.name: LocalQueue(each, store.loader) for each in queues}
         self.handled = store.handled_counts()
-        for (name, state), count in store.stored_counts().items():
-            self.queues[name].count_in(state, count)
+        for name, queue in self.queues.items():
+            for state in State:
+                queue.count_in(state, store.stored_count(name, state))
+        self.resolve = lru_cache(maxsize=1024)(self._resolve)
 
-    def resolve(self, name: str, user: str | None, verb: Verb) -> Resolved:
+    def _resolve(self, name: str, user: str | None, verb: Verb) -> Resolved:
         """Checks in IBM's order: the name, access, the alias's target, then inhibition."""
         named = find_endpoint(self.definitions, name)
         if user is not None:
@@ -46,7 +52,7 @@ class Catalog:
                 raise MQError(Reason.PUT_INHIBITED, f"Puts to {endpoint.name} are disabled.")
             if verb != "put" and not endpoint.get_enabled:
                 raise MQError(Reason.GET_INHIBITED, _why_no_gets(endpoint))
-        return Resolved(named, queue)
+        return Resolved(named, queue, "" if name == queue.name else f"through {name}")
 
     def base(self, name: str) -> LocalQueue:
         """For looking and repairing, which neither access nor inhibition limits."""
@@ -69,11 +75,13 @@ class Catalog:
             if (excess := kept[name].history_size - wanted[name].history) > 0
         }
         self._store.redefine(definitions, renames, surplus)
-        queues = {name: kept.get(name) or LocalQueue(wanted[name], self._store) for name in wanted}
+        loader = self._store.loader
+        queues = {name: kept.get(name) or LocalQueue(wanted[name], loader) for name in wanted}
         for name, queue in queues.items():
-            queue.definition = wanted[name]
+            queue.define(wanted[name])
             queue.history_size -= surplus.get(name, 0)
         self.queues, self.definitions = queues, definitions
+        self.resolve.cache_clear()
         self.handled = self._store.handled_counts()
 
 

@@ -5,7 +5,7 @@ from typing import Self
 
 from workbench.engine.core import Engine
 from workbench.engine.draft import Draft, read_body, read_expiry, read_message_type
-from workbench.engine.getting import Selector
+from workbench.engine.getting import ANY, Selector
 from workbench.engine.ids import padded_id
 from workbench.engine.unit import Caller, UnitOfWork, rejected
 from workbench.model.message import NO_ID, Message, MessageType, short_id
@@ -55,8 +55,10 @@ class Connection:
         sending_facility: str | None = None,
     ) -> Message:
         """Puts a message, and returns it as stored. `expiry` is in seconds."""
-        _require(str, reply_to=reply_to, sending_facility=sending_facility)
-        _require(int | float, expiry=expiry)
+        if reply_to is not None or sending_facility is not None:
+            _require(str, reply_to=reply_to, sending_facility=sending_facility)
+        if expiry is not None:
+            _require(int | float, expiry=expiry)
         data, content = read_body(body, sending_facility)
         draft = Draft(
             body=data,
@@ -66,7 +68,7 @@ class Connection:
             message_type=read_message_type(message_type),
             priority=None if priority == -1 else priority,  # MQPRI_PRIORITY_AS_Q_DEF
             persistent=None if persistent is None else bool(persistent),
-            expires_at=read_expiry(expiry, self._engine.clock()),
+            expires_at=None if expiry is None else read_expiry(expiry, self._engine.clock()),
         )
         return self._put(queue, draft, syncpoint)
 
@@ -80,13 +82,11 @@ class Connection:
         wait: float = 0,
     ) -> Message:
         """Gets the next message with those ids, waiting up to `wait` seconds for one."""
-        if not (isinstance(wait, int | float) and wait >= 0):
+        if not (isinstance(wait, (int, float)) and wait >= 0):
             raise MQError(Reason.WAIT_INTERVAL_ERROR, f"A wait is 0 seconds or more, not {wait!r}.")
-        selector = Selector(
-            message_id=_unless_blank(padded_id(message_id, Reason.MSG_ID_ERROR)),
-            correlation_id=_unless_blank(padded_id(correlation_id, Reason.CORREL_ID_ERROR)),
-        )
-        unit = self._unit_for(syncpoint)
+        is_any = message_id is None and correlation_id is None
+        selector = ANY if is_any else _selector(message_id, correlation_id)
+        unit = self._unit if syncpoint else UnitOfWork(self._unit.caller)
         if message := self._engine.get(unit, queue, selector, wait, commit=not syncpoint):
             return message
         raise MQError(Reason.NO_MSG_AVAILABLE, _nothing_there(queue, selector, wait))
@@ -131,10 +131,8 @@ class Connection:
         self._engine.end(self._unit, ended, commit=False, why=f"{who} crashed")
 
     def _put(self, queue: str, draft: Draft, syncpoint: bool) -> Message:
-        return self._engine.put(self._unit_for(syncpoint), queue, draft, commit=not syncpoint)
-
-    def _unit_for(self, syncpoint: bool) -> UnitOfWork:
-        return self._unit if syncpoint else UnitOfWork(self._unit.caller)
+        unit = self._unit if syncpoint else UnitOfWork(self._unit.caller)
+        return self._engine.put(unit, queue, draft, commit=not syncpoint)
 
 
 def _require(kind: type | UnionType, **arguments: object) -> None:
@@ -145,9 +143,13 @@ def _require(kind: type | UnionType, **arguments: object) -> None:
             )
 
 
-def _unless_blank(identifier: bytes) -> bytes | None:
+def _selector(message_id: bytes | str | None, correlation_id: bytes | str | None) -> Selector:
     """As in IBM MQ, an id of all zeros matches any."""
-    return None if identifier == NO_ID else identifier
+    ids = (
+        padded_id(message_id, Reason.MSG_ID_ERROR),
+        padded_id(correlation_id, Reason.CORREL_ID_ERROR),
+    )
+    return Selector(*(None if each == NO_ID else each for each in ids))
 
 
 def _nothing_there(queue: str, selector: Selector, wait: float) -> str:

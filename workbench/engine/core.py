@@ -8,7 +8,7 @@ from pathlib import Path
 
 from workbench.engine.catalog import Catalog
 from workbench.engine.draft import Draft
-from workbench.engine.events import DefinitionsChanged, MessagesChanged
+from workbench.engine.events import DefinitionsChanged
 from workbench.engine.getting import ANY, Examined, Getting, Selector
 from workbench.engine.guard import Guard
 from workbench.engine.hooks import Action, Handler
@@ -45,7 +45,7 @@ class Engine:
         self._ledger = ledger = Ledger(store, catalog, guard, self.clock)
         watermarks = Watermarks(guard)
         self._putting = Putting(catalog, ledger, watermarks, ids or counting_ids())
-        self._getting = Getting(store, catalog, ledger, watermarks)
+        self._getting = Getting(store.loader, catalog, ledger, watermarks)
         self._repair = Repair(store, catalog, ledger, watermarks, guard)
         self.hooks = watermarks.hooks
         self.subscribe = guard.subscribe
@@ -147,7 +147,7 @@ class Engine:
     def get(
         self, unit: UnitOfWork, name: str, selector: Selector, wait: float, *, commit: bool = False
     ) -> Message | None:
-        deadline = time.monotonic() + wait
+        deadline = time.monotonic() + wait if wait else 0
         with self._guard:
             while not (message := self._getting.get(unit, name, selector)):
                 remaining = deadline - time.monotonic()
@@ -237,4 +237,4 @@ class Engine:
             self._ledger.require_usable()
             with self._store.transaction():
                 self._store.set_encoding(message.key, encoding)
-            self._guard.announce(MessagesChanged(frozenset([message.queue])))
+            self._guard.announce_messages([message.queue])

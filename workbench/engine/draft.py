@@ -1,22 +1,27 @@
 """A message that is about to be put, before any queue has had its say."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import fields, replace
 from typing import Self
 
 from workbench.formats.encoding import UTF_8
 from workbench.formats.files import Found
 from workbench.formats.registry import describe
-from workbench.model.message import NO_ID, Content, Header, Message, MessageType
+from workbench.model.message import NO_ID, Content, Header, Message, MessageType, assembled
 from workbench.model.names import MAX_NAME_LENGTH
+from workbench.model.quick import quick_value
 from workbench.model.reasons import MQError, Reason, reason_label
 from workbench.model.wording import listed, storable
 
-_IBM_MESSAGE_TYPES = dict(zip((8, 1, 2, 4), MessageType, strict=True))
+_MESSAGE_TYPES: dict[str | int, MessageType] = {
+    **dict(zip((8, 1, 2, 4), MessageType, strict=True)),  # IBM's numbers.
+    **{each.value: each for each in MessageType},
+}
+_CONTENT_FIELDS = [field.name for field in fields(Content)]
 _LARGEST_NUMBER = 2**31 - 1
 
 
-@dataclass(frozen=True, kw_only=True)
+@quick_value
 class Draft:
     """Where priority or persistence is None, the queue's default applies."""
 
@@ -37,7 +42,7 @@ class Draft:
     note: str = ""
 
     def __post_init__(self) -> None:
-        if self.message_type is MessageType.REQUEST and not self.reply_to:
+        if not self.reply_to and self.message_type is MessageType.REQUEST:
             raise MQError(Reason.MISSING_REPLY_TO_Q, "A request needs a reply-to queue.")
         if self.reply_to and len(self.reply_to) > MAX_NAME_LENGTH:
             raise MQError(Reason.MISSING_REPLY_TO_Q, "The reply-to is too long for a queue's name.")
@@ -83,7 +88,9 @@ class Draft:
     def as_message(self) -> Message:
         """A copy as it now stands, for conditions and code to look at."""
         assert self.original, "only a message that has left a queue passes through devices"
-        return replace(self.original, body=self.body, size=len(self.body), **vars(self.content))
+        said = {name: getattr(self.content, name) for name in _CONTENT_FIELDS}
+        body = {"body": self.body, "size": len(self.body)}
+        return assembled(Message, vars(self.original) | said | body)
 
     @classmethod
     def set_aside(cls, message: Message, dead_letter_reason: int | None) -> Self:
@@ -107,7 +114,7 @@ def read_body(
     """The bytes to store and what they say. Text is stored as UTF-8."""
     if isinstance(body, str):
         data, encoding = body.encode(), UTF_8
-    elif isinstance(body, bytes | bytearray | memoryview):
+    elif isinstance(body, (bytes, bytearray, memoryview)):
         data = bytes(body)
     else:
         raise TypeError(f"A body is bytes or text, not {type(body).__name__}.")
@@ -119,8 +126,8 @@ def read_body(
 
 def read_message_type(given: str | int) -> MessageType:
     try:
-        return _IBM_MESSAGE_TYPES[given] if isinstance(given, int) else MessageType(given.lower())
-    except (KeyError, ValueError):
+        return _MESSAGE_TYPES[given if isinstance(given, int) else given.lower()]
+    except KeyError:
         choices = listed(list(MessageType), "or")
         raise MQError(Reason.MSG_TYPE_ERROR, f"The type is {choices}, not {given!r}.") from None
 

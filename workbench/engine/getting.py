@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Iterator
-from dataclasses import dataclass
 from operator import attrgetter
 
 from workbench.engine.catalog import Catalog
@@ -13,15 +12,16 @@ from workbench.engine.unit import EXPIRED, Caller, Outcome, UnitOfWork, rejected
 from workbench.engine.watermarks import Watermarks
 from workbench.model.devices import Queue
 from workbench.model.journey import Happening
-from workbench.model.message import Header, Message, State
+from workbench.model.message import Header, Message
+from workbench.model.quick import quick_value
 from workbench.model.watermark import Verdict
-from workbench.store.writer import Writer
+from workbench.store.loader import Loader
 
 _SET_ASIDE_BYTES = 16 * 1024 * 1024
 _position = attrgetter("position")
 
 
-@dataclass(frozen=True)
+@quick_value
 class Selector:
     message_id: bytes | None = None
     correlation_id: bytes | None = None
@@ -39,7 +39,7 @@ class Selector:
 ANY = Selector()
 
 
-@dataclass(frozen=True)
+@quick_value
 class Examined:
     """The message at the front, and why it cannot be delivered if it cannot."""
 
@@ -50,31 +50,40 @@ class Examined:
 
 class Getting:
     def __init__(
-        self, store: Writer, catalog: Catalog, ledger: Ledger, watermarks: Watermarks
+        self, loader: Loader, catalog: Catalog, ledger: Ledger, watermarks: Watermarks
     ) -> None:
-        self._store = store
+        self._loader = loader
         self._catalog = catalog
         self._ledger = ledger
         self._watermarks = watermarks
 
     def get(self, unit: UnitOfWork, name: str, selector: Selector) -> Message | None:
+        examined = self.examine(unit, name, selector)
+        if examined and examined.fault:
+            examined = self._passing_over(examined, unit, name, selector)
+        if examined is None:
+            return None
+        self._ledger.require_room_in(unit)
+        self.take(unit, examined)
+        return examined.message
+
+    def _passing_over(
+        self, examined: Examined | None, unit: UnitOfWork, name: str, selector: Selector
+    ) -> Examined | None:
         """Expired and rejected messages on the way are moved in a commit of their own."""
         aside, aside_bytes = UnitOfWork(Caller()), 0
         try:
-            while (examined := self.examine(unit, name, selector)) and examined.fault:
+            while examined and examined.fault:
                 message = examined.message
                 self.take(unit if message.key in unit.puts else aside, examined)
                 aside_bytes += message.size
                 if aside.size >= WINDOW or aside_bytes >= _SET_ASIDE_BYTES:
                     self._ledger.commit([aside])
                     aside_bytes = 0
+                examined = self.examine(unit, name, selector)
         finally:
             self._ledger.commit([aside])
-        if examined is None:
-            return None
-        self._ledger.require_room_in(unit)
-        self.take(unit, examined)
-        return examined.message
+        return examined
 
     def take(self, unit: UnitOfWork, examined: Examined) -> None:
         message = examined.message
@@ -83,8 +92,7 @@ class Getting:
                 message.message_id, Happening.VERIFIED, message.queue, examined.verified
             )
             unit.events.append(event)
-        got = Outcome(State.PROCESSED, Happening.GOT, unit.caller.signature)
-        self._ledger.take(unit, message, examined.fault or got)
+        self._ledger.take(unit, message, examined.fault or unit.caller.got)
 
     def examine(self, unit: UnitOfWork, name: str, selector: Selector) -> Examined | None:
         while True:
@@ -93,8 +101,10 @@ class Getting:
             message = self._first(unit, queue, selector)
             if message is None:
                 return None
-            if message.has_expired(self._ledger.clock()):
+            if message.expires_at is not None and message.has_expired(self._ledger.clock()):
                 return Examined(message, EXPIRED)
+            if queue.verifies is None:
+                return Examined(message)
             definition, verdict = queue.definition, None
             if handlers := self._watermarks.verifying_handlers(definition):
                 with self._ledger.reserving(unit, message):
@@ -131,11 +141,8 @@ class Getting:
         return message.key in unit.puts or message in self._unlocked(queue, by_its_id)
 
     def _first(self, unit: UnitOfWork, queue: LocalQueue, selector: Selector) -> Message | None:
-        if selector.is_by_id:
-            committed = next(self._unlocked(queue, selector), None)
-        else:
-            entry = queue.lineup.first()
-            committed = self._store.load(entry[1]) if entry else None
+        is_by_id = selector is not ANY and selector.is_by_id
+        committed = next(self._unlocked(queue, selector), None) if is_by_id else queue.first()
         if not unit.puts:
             return committed
         own = filter(selector.accepts, unit.gettable_puts(queue.name))
@@ -143,11 +150,11 @@ class Getting:
 
     def _unlocked(self, queue: LocalQueue, selector: Selector) -> Iterator[Message]:
         after = -1
-        while entries := self._store.waiting(
+        while entries := self._loader.waiting(
             queue.name, after, WINDOW, selector.message_id, selector.correlation_id
         ):
             yield from (
-                self._store.load(key) for _, key in entries if key not in queue.lineup.locked
+                self._loader.load(key) for _, key in entries if key not in queue.lineup.locked
             )
             after = entries[-1][0]
 

@@ -2,10 +2,10 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from workbench.engine.events import Event, Listener
+from workbench.engine.events import Event, Listener, MessagesChanged
 
 logger = logging.getLogger(__name__)
 
@@ -17,6 +17,7 @@ class Guard:
         self._lock = threading.Lock()
         self._changed = threading.Condition(self._lock)
         self._turn = threading.Condition(self._lock)
+        self._waiters = 0
         self._waiting_by_id: set[object] = set()
         self._going_first: set[object] = set()
         self._listeners: tuple[Listener, ...] = ()
@@ -26,7 +27,11 @@ class Guard:
         self._lock.acquire()
 
     def __exit__(self, *_: object) -> None:
-        events, self._unpublished = self._unpublished, []
+        events = self._unpublished
+        if not events:
+            self._lock.release()
+            return
+        self._unpublished = []
         self._lock.release()
         for event in events:
             for listener in self._listeners:
@@ -60,20 +65,32 @@ class Guard:
         self._unpublished.append(event)
         self.wake()
 
+    def announce_messages(self, devices: Iterable[str]) -> None:
+        if self._listeners:
+            self._unpublished.append(MessagesChanged(frozenset(devices)))
+        self.wake()
+
     def wake(self) -> None:
-        self._going_first = set(self._waiting_by_id)
-        self._changed.notify_all()
+        if self._waiters:
+            self._going_first = set(self._waiting_by_id)
+            self._changed.notify_all()
 
     def wait(self, seconds: float, *, by_id: bool) -> None:
         """Until something changes. As in IBM MQ, gets that wait for an id then look first."""
         if self._unpublished:
             with self.released():
                 return
-        seconds = min(seconds, threading.TIMEOUT_MAX)
-        if not by_id:
-            self._changed.wait(seconds)
-            self._turn.wait_for(lambda: not self._going_first)
-            return
+        self._waiters += 1
+        try:
+            (self._wait_by_id if by_id else self._wait_in_turn)(min(seconds, threading.TIMEOUT_MAX))
+        finally:
+            self._waiters -= 1
+
+    def _wait_in_turn(self, seconds: float) -> None:
+        self._changed.wait(seconds)
+        self._turn.wait_for(lambda: not self._going_first)
+
+    def _wait_by_id(self, seconds: float) -> None:
         ticket = object()
         self._waiting_by_id.add(ticket)
         try:

@@ -1,19 +1,17 @@
 """Keeps memory and the store in step as units of work grow, commit and back out."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
 
 from workbench.engine.catalog import Catalog
-from workbench.engine.events import MessagesChanged
+from workbench.engine.commit import Commit
 from workbench.engine.guard import Guard
 from workbench.engine.unit import Outcome, Taken, UnitOfWork
 from workbench.model.clock import Clock
 from workbench.model.errors import WorkspaceError
 from workbench.model.journey import Happening, JourneyEvent
-from workbench.model.message import HISTORY_STATES, Header, Message, State
+from workbench.model.message import Header, Message, State
 from workbench.model.reasons import MQError, Reason
 from workbench.store.changes import Changes
 from workbench.store.writer import Writer
@@ -60,18 +58,16 @@ class Ledger:
         return JourneyEvent(message_id, sequence, self.clock(), kind, device, detail, related_id)
 
     def arrival_events(
-        self, message: Header, how: str, unmarked: str, original: Header | None = None
+        self, message: Header, how: str, unmarked: str, original_id: bytes | None = None
     ) -> list[JourneyEvent]:
         """That it was put, and what its queue's Set made of the facility `unmarked`."""
-        event = partial(self.event, message.message_id)
-        events = [
-            event(Happening.PUT, message.queue, how, original.message_id if original else None)
-        ]
+        identity, queue = message.message_id, message.queue
+        events = [self.event(identity, Happening.PUT, queue, how, original_id)]
         if message.error:
-            events.append(event(Happening.REJECTED, message.queue, message.error))
-        elif self._catalog.queues[message.queue].definition.sets:
+            events.append(self.event(identity, Happening.REJECTED, queue, message.error))
+        elif self._catalog.queues[queue].sets:
             change = f"{unmarked or '(none)'} → {message.sending_facility}"
-            events.append(event(Happening.MARKED, message.queue, change))
+            events.append(self.event(identity, Happening.MARKED, queue, change))
         return events
 
     # Growing a unit
@@ -111,13 +107,12 @@ class Ledger:
 
     def commit(self, units: Sequence[UnitOfWork]) -> None:
         """One store transaction for them all. If it fails, they are all backed out."""
-        units = [unit for unit in units if unit.size]
+        units = [unit for unit in units if unit.puts or unit.gets]
         if not units:
             return
-        changes = self._changes(units)
+        commit = Commit(units, self._catalog, self.next_sequence)
         try:
-            with self._store.transaction():
-                self._store.write(changes)
+            self._store.commit(commit.changes)
         except BaseException as error:
             for unit in units:
                 self.back_out(unit, counted=False)
@@ -127,29 +122,29 @@ class Ledger:
                 ) from error
             raise
         for unit in units:
-            self._close(unit)
-        self._account_for(changes)
+            del self.open_units[unit]
+        self._guard.announce_messages(commit.take_effect())
 
     def back_out(self, unit: UnitOfWork, *, counted: bool = True, why: str = "") -> None:
         if not unit.size:
             return
         restored = [taken.message for key, taken in unit.gets.items() if key not in unit.puts]
-        touched = frozenset(unit.queues)
-        self._close(unit)
+        touched = unit.queues
+        self._release(unit)
         for message in restored:
             self._catalog.queues[message.queue].lineup.add((message.position, message.key))
-        self._guard.announce(MessagesChanged(touched))
+        self._guard.announce_messages(touched)
         if counted and restored:
             # Backing out cannot fail. With a full disk the messages return, uncounted.
-            with suppress(WorkspaceError), self._store.transaction():
-                self._store.write(self._backouts(restored, why or unit.caller.signature))
+            with suppress(WorkspaceError):
+                self._store.commit(self._backouts(restored, why or unit.caller.signature))
 
     def drop_puts(self, unit: UnitOfWork) -> None:
         for message in unit.puts.values():
             self._catalog.queues[message.queue].uncommitted_depth -= message.state is State.QUEUED
         unit.puts, unit.gettable = {}, {}
 
-    def _close(self, unit: UnitOfWork) -> None:
+    def _release(self, unit: UnitOfWork) -> None:
         queues = self._catalog.queues
         self.drop_puts(unit)
         for key, taken in unit.gets.items():
@@ -170,61 +165,3 @@ class Ledger:
                     self.event(message.message_id, Happening.BACKED_OUT, message.queue, detail)
                 )
         return changes
-
-    def _changes(self, units: Sequence[UnitOfWork]) -> Changes:
-        changes = Changes()
-        into_history: Counter[str] = Counter()
-        for unit in units:
-            changes.events += unit.events
-            changes.receipts += unit.receipts
-            changes.handled.update(unit.handled)
-            changes.added += [each for key, each in unit.puts.items() if key not in unit.gets]
-            for key, taken in unit.gets.items():
-                settled = self._settled(taken)
-                changes.events.append(_final_event(taken))
-                (changes.added if key in unit.puts else changes.altered).append(settled)
-                if settled.state in HISTORY_STATES:
-                    changes.handled[settled.queue, settled.state] += 1
-                    into_history[settled.queue] += 1
-        for name, count in into_history.items():
-            queue = self._catalog.queues[name]
-            if (surplus := queue.history_size + count - queue.definition.history) > 0:
-                changes.surplus_history[name] = surplus
-        return changes
-
-    def _settled(self, taken: Taken) -> Message:
-        message, outcome = taken.message, taken.outcome
-        position = self.next_sequence()
-        if outcome.state is State.ERROR:
-            return replace(
-                message, state=State.ERROR, position=position, error=outcome.detail, expires_at=None
-            )
-        return replace(message, state=outcome.state, position=position)
-
-    def _account_for(self, changes: Changes) -> None:
-        queues = self._catalog.queues
-        touched = {device for device, _ in changes.handled}
-        for header in changes.altered:
-            queues[header.queue].queued -= 1
-        for header in (*changes.added, *changes.altered):
-            queue = queues[header.queue]
-            queue.count_in(header.state, 1)
-            touched.add(header.queue)
-            if header.state is State.QUEUED:
-                queue.lineup.add((header.position, header.key))
-        for name, surplus in changes.surplus_history.items():
-            queues[name].history_size -= surplus
-        self._catalog.handled.update(changes.handled)
-        self._guard.announce(MessagesChanged(frozenset(touched)))
-
-
-def _final_event(taken: Taken) -> JourneyEvent:
-    message, outcome = taken.message, taken.outcome
-    return JourneyEvent(
-        message.message_id,
-        taken.sequence,
-        taken.at,
-        outcome.happening,
-        message.queue,
-        outcome.detail,
-    )

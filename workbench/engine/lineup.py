@@ -24,6 +24,10 @@ class Lineup:
             self._horizon = loaded[-1][0] if len(loaded) == WINDOW else None
         return self._front[0] if self._front else None
 
+    def next(self, most: int) -> list[int]:
+        """The keys of those behind the first."""
+        return [key for _, key in self._front[1 : most + 1]]
+
     def add(self, entry: Entry) -> None:
         """A message has been committed, or unlocked."""
         self.locked.discard(entry[1])

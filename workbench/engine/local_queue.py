@@ -2,28 +2,55 @@
 
 from workbench.engine.lineup import Entry, Lineup
 from workbench.model.devices import Queue
-from workbench.model.message import State
+from workbench.model.message import Message, State
 from workbench.model.reasons import MQError, Reason
 from workbench.model.wording import counted
-from workbench.store.writer import Writer
+from workbench.store.loader import Loader
+
+_READ_AHEAD = 64
 
 
 class LocalQueue:
-    def __init__(self, definition: Queue, store: Writer) -> None:
-        self.definition = definition
+    def __init__(self, definition: Queue, loader: Loader) -> None:
+        self.define(definition)
         # Committed messages: those queued, those in error, and the processed and filtered ones.
         self.queued = self.errors = self.history_size = 0
         self.uncommitted_depth = 0
-        self.lineup = Lineup(self._load)
-        self._store = store
+        self.lineup = Lineup(self._waiting)
+        self._loader = loader
 
-    @property
-    def name(self) -> str:
-        return self.definition.name
+    def define(self, definition: Queue) -> None:
+        self.definition = definition
+        self.name = definition.name
+        self.sets, self.verifies = definition.sets, definition.verifies
+
+    def first(self) -> Message | None:
+        """The committed message at the front, of those that no unit of work has locked."""
+        entry = self.lineup.first()
+        if entry is None:
+            return None
+        _, key = entry
+        return self._loader.at_hand(key) or self._loader.load(key, self.lineup.next(_READ_AHEAD))
 
     @property
     def depth(self) -> int:
         return self.queued + self.uncommitted_depth
+
+    def arrived(self, message: Message, *, is_available: bool) -> None:
+        """A put has been committed."""
+        if message.state is State.ERROR:
+            self.errors += 1
+            return
+        self.uncommitted_depth -= 1
+        self.queued += 1
+        if is_available:
+            self.lineup.add((message.position, message.key))
+
+    def left(self, key: int) -> None:
+        """A get has been committed."""
+        self.uncommitted_depth += 1
+        self.queued -= 1
+        self.lineup.locked.discard(key)
 
     def count_in(self, state: State, messages: int) -> None:
         if state is State.QUEUED:
@@ -52,5 +79,5 @@ class LocalQueue:
                 f"The message has {size:,} bytes, and {self.name} takes at most {limit:,}.",
             )
 
-    def _load(self, after: int, limit: int) -> list[Entry]:
-        return self._store.waiting(self.name, after, limit)
+    def _waiting(self, after: int, limit: int) -> list[Entry]:
+        return self._loader.waiting(self.name, after, limit)

@@ -5,9 +5,9 @@ from workbench.engine.draft import Draft
 from workbench.engine.ids import IdSource
 from workbench.engine.ledger import Ledger
 from workbench.engine.unit import UnitOfWork
-from workbench.engine.watermarks import Marking, Watermarks
+from workbench.engine.watermarks import Watermarks
 from workbench.model.journey import Happening
-from workbench.model.message import Message, State, place_in_line, short_id
+from workbench.model.message import Message, State, assembled, place_in_line, short_id
 
 
 class Putting:
@@ -21,22 +21,28 @@ class Putting:
 
     def put(self, unit: UnitOfWork, name: str, draft: Draft) -> Message:
         resolved = self._admit(unit, name, draft)
-        while True:
-            definition = resolved.queue.definition
-            if not self._watermarks.has_set_hook(definition):
-                marked = Marking.by(definition, draft.content.sending_facility).facility
-                message = self._message(unit, resolved, draft, marked)
-                break
-            unmarked = self._message(unit, resolved, draft, draft.content.sending_facility)
-            message = self._watermarks.marking(definition, unmarked).applied_to(unmarked)
-            # The hook ran without the lock.
-            resolved = self._admit(unit, name, draft)
-            body_is_safe = message.body_key in (message.key, _shared_body_key(draft, unit))
-            if resolved.queue.definition == definition and body_is_safe:
-                break
+        sets, facility = resolved.queue.sets, draft.content.sending_facility
+        if sets and self._watermarks.has_set_hook(resolved.queue.definition):
+            resolved, message = self._marked_by_hook(unit, name, resolved, draft)
+        else:
+            marked = sets.mark(facility) if sets else facility
+            message = self._message(unit, resolved, draft, marked)
         self._ledger.add(unit, message)
         self._record(unit, resolved, draft, message)
         return message
+
+    def _marked_by_hook(
+        self, unit: UnitOfWork, name: str, resolved: Resolved, draft: Draft
+    ) -> tuple[Resolved, Message]:
+        """A hook runs without the lock, so it is run again if its ground has shifted meanwhile."""
+        while True:
+            definition = resolved.queue.definition
+            unmarked = self._message(unit, resolved, draft, draft.content.sending_facility)
+            message = self._watermarks.marking(definition, unmarked).applied_to(unmarked)
+            resolved = self._admit(unit, name, draft)
+            body_is_safe = message.body_key in (message.key, _shared_body_key(draft, unit))
+            if resolved.queue.definition == definition and body_is_safe:
+                return resolved, message
 
     def _admit(self, unit: UnitOfWork, name: str, draft: Draft) -> Resolved:
         self._ledger.require_usable(unit)
@@ -52,42 +58,42 @@ class Putting:
         key = self._ledger.next_sequence()
         named, content = resolved.named, draft.content
         priority = named.priority if draft.priority is None else draft.priority
-        return Message(
-            key=key,
-            body_key=_shared_body_key(draft, unit) or key,
-            position=place_in_line(priority, key),
-            queue=resolved.queue.name,
-            state=State.QUEUED,
-            body=draft.body,
-            size=len(draft.body),
-            message_id=draft.message_id or self._next_id(),
-            correlation_id=draft.correlation_id,
-            reply_to=draft.reply_to,
-            message_type=draft.message_type,
-            priority=priority,
-            persistent=named.persistent if draft.persistent is None else draft.persistent,
-            put_at=self._ledger.clock(),
-            expires_at=draft.expires_at,
-            hops=draft.hops,
-            dead_letter_reason=draft.dead_letter_reason,
-            original_queue=draft.original_queue,
-            sending_facility=facility,
-            format=content.format,
-            encoding=content.encoding,
-            encoding_assumed=content.encoding_assumed,
-            type=content.type,
-            control_id=content.control_id,
-            backout_count=0,
-            error=None,
-            set_failed=False,
-        )
+        values = {
+            "key": key,
+            "body_key": _shared_body_key(draft, unit) or key,
+            "position": place_in_line(priority, key),
+            "queue": resolved.queue.name,
+            "state": State.QUEUED,
+            "body": draft.body,
+            "size": len(draft.body),
+            "message_id": draft.message_id or self._next_id(),
+            "correlation_id": draft.correlation_id,
+            "reply_to": draft.reply_to,
+            "message_type": draft.message_type,
+            "priority": priority,
+            "persistent": named.persistent if draft.persistent is None else draft.persistent,
+            "put_at": self._ledger.clock(),
+            "expires_at": draft.expires_at,
+            "hops": draft.hops,
+            "dead_letter_reason": draft.dead_letter_reason,
+            "original_queue": draft.original_queue,
+            "sending_facility": facility,
+            "format": content.format,
+            "encoding": content.encoding,
+            "encoding_assumed": content.encoding_assumed,
+            "type": content.type,
+            "control_id": content.control_id,
+            "backout_count": 0,
+            "error": None,
+            "set_failed": False,
+        }
+        return assembled(Message, values)
 
     def _record(self, unit: UnitOfWork, resolved: Resolved, draft: Draft, message: Message) -> None:
-        through = "" if resolved.named.name == message.queue else f"through {resolved.named.name}"
-        how = ", ".join(filter(None, (through, unit.caller.signature, draft.note)))
+        how = ", ".join(filter(None, (resolved.through, unit.caller.signature, draft.note)))
         original = draft.edited_from
         unit.events += self._ledger.arrival_events(
-            message, how, draft.content.sending_facility, original
+            message, how, draft.content.sending_facility, original.message_id if original else None
         )
         if original:
             detail = f"the edited copy, {short_id(message.message_id)}, was put on {message.queue}"

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from workbench.engine.catalog import Catalog
-from workbench.engine.events import MessagesChanged
 from workbench.engine.guard import Guard
 from workbench.engine.ledger import Ledger
 from workbench.engine.watermarks import Marking, Watermarks
@@ -161,7 +160,7 @@ class Repair:
         for (name, state), gain in job.counts.items():
             queues[name].count_in(state, gain)
             queues[name].lineup.forget()
-        self._guard.announce(MessagesChanged(frozenset(name for name, _ in job.counts)))
+        self._guard.announce_messages(name for name, _ in job.counts)
         return job
 
     def _chunks(
@@ -177,5 +176,5 @@ class Repair:
 
 
 def _remove(header: Header, changes: Changes, job: Repaired) -> None:
-    changes.removed.append(header)
+    changes.removed.append(header.key)
     job.counts[header.queue, header.state] -= 1

@@ -1,36 +1,33 @@
 """A unit of work: the puts and gets that will be committed together. It lives only in memory."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from workbench.model.journey import Happening, JourneyEvent
 from workbench.model.message import Message, State
+from workbench.model.quick import quick_value
 from workbench.model.reasons import MQError
 
 
-@dataclass(eq=False)
-class Caller:
-    """Whose calls these are. Once `ended` is set, every call raises it."""
-
-    user: str | None = None
-    name: str = ""
-    ended: MQError | None = None
-
-    @property
-    def signature(self) -> str:
-        """`by Server as BROKER`, for the journey."""
-        return " ".join(
-            filter(None, (self.name and f"by {self.name}", self.user and f"as {self.user}"))
-        )
-
-
-@dataclass(frozen=True, slots=True)
+@quick_value
 class Outcome:
     """What a commit makes of a message that was got."""
 
     state: State
     happening: Happening
     detail: str = ""
+
+
+class Caller:
+    """Whose calls these are. Once `ended` is set, every call raises it."""
+
+    def __init__(self, user: str | None = None, name: str = "") -> None:
+        self.user = user
+        self.name = name
+        self.ended: MQError | None = None
+        # `by Server as BROKER`, for the journey.
+        self.signature = " ".join(filter(None, (name and f"by {name}", user and f"as {user}")))
+        self.got = Outcome(State.PROCESSED, Happening.GOT, self.signature)
 
 
 def rejected(error: str) -> Outcome:
@@ -59,18 +56,21 @@ class Uncommitted:
     gets: tuple[Message, ...]
 
 
-@dataclass(eq=False)
 class UnitOfWork:
-    caller: Caller
-    is_syncpoint: bool = False
-    lost_to_closing: bool = False
-    puts: dict[int, Message] = field(default_factory=dict)
-    # A connection can get its own uncommitted puts, though no other can. These are by queue.
-    gettable: dict[str, dict[int, Message]] = field(default_factory=dict)
-    gets: dict[int, Taken] = field(default_factory=dict)
-    events: list[JourneyEvent] = field(default_factory=list)
-    handled: list[tuple[str, State]] = field(default_factory=list)
-    receipts: list[str] = field(default_factory=list)  # The transfer ids of its puts.
+    def __init__(self, caller: Caller, *, is_syncpoint: bool = False) -> None:
+        self.caller = caller
+        self.is_syncpoint = is_syncpoint
+        self.lost_to_closing = False
+        self.clear()
+
+    def clear(self) -> None:
+        self.puts: dict[int, Message] = {}
+        # A connection can get its own uncommitted puts, though no other can. These are by queue.
+        self.gettable: dict[str, dict[int, Message]] = {}
+        self.gets: dict[int, Taken] = {}
+        self.events: list[JourneyEvent] = []
+        self.handled: list[tuple[str, State]] = []
+        self.receipts: list[str] = []  # The transfer ids of its puts.
 
     @property
     def size(self) -> int:
@@ -78,8 +78,12 @@ class UnitOfWork:
 
     @property
     def bytes_held(self) -> int:
-        got = sum(taken.message.size for taken in self.gets.values())
-        return got + sum(message.size for message in self.puts.values())
+        held = 0
+        for taken in self.gets.values():
+            held += taken.message.size
+        for message in self.puts.values():
+            held += message.size
+        return held
 
     @property
     def queues(self) -> set[str]:
@@ -92,7 +96,3 @@ class UnitOfWork:
     def contents(self) -> Uncommitted:
         gets = tuple(taken.message for taken in self.gets.values())
         return Uncommitted(self.caller.name, tuple(self.puts.values()), gets)
-
-    def clear(self) -> None:
-        self.puts, self.gettable, self.gets = {}, {}, {}
-        self.events, self.handled, self.receipts = [], [], []

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from workbench.engine.guard import Guard
 from workbench.engine.hooks import (
@@ -14,11 +13,9 @@ from workbench.engine.hooks import (
     run_handlers,
 )
 from workbench.model.devices import Queue
-from workbench.model.message import Header, Message, State
+from workbench.model.message import AnyHeader, Message, State
 from workbench.model.reasons import MQError, Reason
 from workbench.model.watermark import Verdict
-
-AnyHeader = TypeVar("AnyHeader", bound=Header)
 
 
 @dataclass(frozen=True)

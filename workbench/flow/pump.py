@@ -45,6 +45,7 @@ class Pump:
             for kind in KINDS
             if issubclass(kind, behaviour.definition)
         }
+        self._caller = Caller()
         self._last_stepped = ""
         # Held while the pump has units of work open.
         self.at_work = threading.RLock()
@@ -145,7 +146,7 @@ class Pump:
             self._engine,
             definitions,
             self._behaviours,
-            UnitOfWork(Caller()),
+            UnitOfWork(self._caller),
             now,
             place_in_batch,
             pace,

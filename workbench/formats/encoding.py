@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from dataclasses import dataclass
+
+from workbench.model.quick import quick_value
 
 UTF_8 = "utf-8"
 FALLBACK = "cp1252"
@@ -23,20 +24,19 @@ CHOICES = {
 }
 
 # UTF-32 comes first, since its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, UTF_8),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_UNMARKED = (
-    (re.compile(rb"(?:[\t-\r -~]\0){4}"), "utf-16-le"),
-    (re.compile(rb"(?:\0[\t-\r -~]){4}"), "utf-16-be"),
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: UTF_8,
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_TELLING_START = re.compile(
+    rb"(?P<mark>%b)|(?P<le>(?:[\t-\r -~]\0){4})|(?P<be>(?:\0[\t-\r -~]){4})" % b"|".join(_MARKS)
 )
 
 
-@dataclass(frozen=True)
+@quick_value
 class Encoding:
     name: str
     assumed: bool = False
@@ -48,10 +48,12 @@ def encoding_label(name: str) -> str:
 
 def evident_encoding(data: bytes) -> tuple[str | None, int]:
     """The encoding that the first bytes give away, and the length of their byte-order mark."""
-    for mark, name in _MARKS:
-        if data.startswith(mark):
-            return name, len(mark)
-    return next((name for pattern, name in _UNMARKED if pattern.match(data)), None), 0
+    found = _TELLING_START.match(data)
+    if found is None:
+        return None, 0
+    if mark := found["mark"]:
+        return _MARKS[mark], len(mark)
+    return f"utf-16-{found.lastgroup}", 0
 
 
 def is_wide(encoding: str | None) -> bool:

@@ -1,19 +1,17 @@
 """The formats of which nothing is known but whether they are text."""
 
-import re
-
 from workbench.formats.base import Format
 from workbench.formats.encoding import UTF_8
 from workbench.model.message import Content
 
-_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_CONTROL_BYTES = bytes([*range(0x09), *range(0x0E, 0x1A)])
 
 
 class Text(Format):
     name, title = "text", "Text"
 
     def recognises(self, head: bytes) -> bool:
-        return not _CONTROL_BYTES.search(head)
+        return len(head.translate(None, delete=_CONTROL_BYTES)) == len(head)
 
 
 class Binary(Format):

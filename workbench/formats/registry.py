@@ -3,6 +3,7 @@
 from workbench.formats.base import Format
 from workbench.formats.encoding import evident_encoding, is_wide
 from workbench.formats.hl7.format import Hl7
+from workbench.formats.hl7.usual import usual_content
 from workbench.formats.json_format import Json
 from workbench.formats.plain import Binary, Text
 from workbench.formats.swift.mt import Mt
@@ -19,16 +20,22 @@ FORMATS: dict[str, Format] = {
 
 
 def recognise(data: bytes) -> Format:
-    encoding, mark_size = evident_encoding(data)
-    head = data[mark_size:HEAD_SIZE]
-    if encoding and is_wide(encoding):
-        head = head.decode(encoding, errors="replace").encode()
-    return next(each for each in FORMATS.values() if each.recognises(head))
+    return _recognise(data, *evident_encoding(data))
 
 
 def describe(body: bytes, known_encoding: str | None = None) -> Content:
     """What one message's bytes say about it. Never fails, whatever they are."""
-    return recognise(body).describe(body, evident_encoding(body)[0] or known_encoding)
+    if content := usual_content(body, known_encoding):
+        return content
+    encoding, mark_size = evident_encoding(body)
+    return _recognise(body, encoding, mark_size).describe(body, encoding or known_encoding)
+
+
+def _recognise(data: bytes, encoding: str | None, mark_size: int) -> Format:
+    head = data[mark_size:HEAD_SIZE]
+    if encoding and is_wide(encoding):
+        head = head.decode(encoding, errors="replace").encode()
+    return next(each for each in FORMATS.values() if each.recognises(head))
 
 
 def field_values(message: Message, path: str) -> list[str]:

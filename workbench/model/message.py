@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any, TypeVar
+
+from workbench.model.quick import quick_value
 
 ID_SIZE = 24
 NO_ID = bytes(ID_SIZE)
@@ -33,7 +36,7 @@ class MessageType(StrEnum):
     REPORT = "report"
 
 
-@dataclass(frozen=True, kw_only=True)
+@quick_value
 class Content:
     """What a body says about itself."""
 
@@ -93,6 +96,16 @@ class Message(Header):
     @property
     def text(self) -> str:
         return self.body.decode(self.encoding, errors="replace")
+
+
+AnyHeader = TypeVar("AnyHeader", bound=Header)
+
+
+def assembled(kind: type[AnyHeader], values: dict[str, Any]) -> AnyHeader:
+    """As `kind(**values)`, five times as fast: it takes over the dictionary, and checks nothing."""
+    made = object.__new__(kind)
+    object.__setattr__(made, "__dict__", values)
+    return made
 
 
 def place_in_line(priority: int, arrival: int) -> int:

@@ -10,6 +10,7 @@ from typing import ClassVar, Literal
 from pydantic import ConfigDict
 
 from workbench.model.errors import DefinitionError, Problem
+from workbench.model.quick import quick_value
 from workbench.model.wording import listed
 
 _FORBIDDEN_IN_TAGS = {"+": "a plus sign", "*": "an asterisk", ",": "a comma", ";": "a semicolon"}
@@ -66,7 +67,7 @@ class SetWatermark:
         return facility if facility.endswith(self.suffix) else facility + self.suffix
 
 
-@dataclass(frozen=True)
+@quick_value
 class MatchEntry:
     """One line of a match list."""
 
@@ -98,7 +99,7 @@ class MatchEntry:
         return f"ends in {self.text}" if self.is_suffix else f"is exactly {self.text}"
 
 
-@dataclass(frozen=True)
+@quick_value
 class Verdict:
     passes: bool
     text: str
@@ -127,7 +128,10 @@ class VerifyWatermark:
         return [MatchEntry(text) for text in self.match]
 
     def accepting_entry(self, facility: str) -> MatchEntry | None:
-        return next((entry for entry in self.entries if entry.accepts(facility)), None)
+        for entry in map(MatchEntry, self.match):
+            if entry.accepts(facility):
+                return entry
+        return None
 
     def rejection(self, facility: str, queue: str, set_by: Sequence[str] = ()) -> str:
         """Why `queue` turns `facility` away; `set_by` names the queues that set its last tag."""

@@ -1,7 +1,6 @@
 """What one commit writes."""
 
 from collections import Counter
-from dataclasses import dataclass, field
 
 from workbench.model.journey import JourneyEvent
 from workbench.model.message import Header, Message, State
@@ -10,14 +9,20 @@ Tally = Counter[tuple[str, State]]
 """Numbers of messages, by the name of a device and a state."""
 
 
-@dataclass(slots=True)
 class Changes:
-    added: list[Message] = field(default_factory=list)
-    copied: list[Header] = field(default_factory=list)  # New headers for bodies that are stored.
-    altered: list[Header] = field(default_factory=list)
-    removed: list[Header] = field(default_factory=list)
-    events: list[JourneyEvent] = field(default_factory=list)
-    receipts: list[str] = field(default_factory=list)
-    handled: Tally = field(default_factory=Counter)
-    # How many of each queue's oldest processed and filtered messages to drop.
-    surplus_history: dict[str, int] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.added: list[Message] = []
+        self.copied: list[Header] = []  # New headers for bodies that are stored.
+        self.altered: list[Header] = []
+        self.retired: list[tuple[str, int, int]] = []  # Into history: state, position and key.
+        self.removed: list[int] = []
+        self.events: list[JourneyEvent] = []
+        self.last_events: list[JourneyEvent] = []  # Of the removed, in case a copy is left.
+        self.receipts: list[str] = []
+        self.handled: dict[tuple[str, State], int] = {}
+        # How many of each queue's oldest processed and filtered messages to drop.
+        self.surplus_history: dict[str, int] = {}
+
+    def count(self, device: str, state: State) -> None:
+        """Adds one to a lifetime total."""
+        self.handled[device, state] = self.handled.get((device, state), 0) + 1

@@ -16,7 +16,10 @@ from workbench.store.tables import create_tables
 
 APPLICATION_ID = int.from_bytes(b"QWBK")
 _OWNER_ONLY = 0o600
-_WAL_SIZE_LIMIT = 16 * 1024 * 1024
+_OWNERS_SETTINGS: dict[str, int | str] = {
+    "synchronous": "full",
+    "journal_size_limit": 16 * 1024 * 1024,
+}
 # A reader holds the lock for an instant to learn whether there is an owner.
 _LOCK_PATIENCE = 0.25
 
@@ -30,18 +33,24 @@ _CAUSES = {
 }
 
 
+FAILURES = (PeeweeException, sqlite3.Error, OSError)
+
+
+def explanation(path: Path, error: Exception) -> WorkspaceError:
+    """What the database or the disk has raised, as a sentence about the workspace."""
+    if isinstance(error, OSError):
+        return WorkspaceError(f"{path} cannot be used: {error.strerror or error}.")
+    original = getattr(error, "orig", error)
+    code = "_".join(getattr(original, "sqlite_errorname", "").split("_")[:2])
+    return WorkspaceError(f"{path} {_CAUSES.get(code, f'cannot be used: {error}.')}")
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
-    """Turns whatever the database or the disk raises into a sentence about the workspace."""
     try:
         yield
-    except (PeeweeException, sqlite3.Error) as error:
-        original = getattr(error, "orig", error)
-        code = "_".join(getattr(original, "sqlite_errorname", "").split("_")[:2])
-        cause = _CAUSES.get(code, f"cannot be used: {error}.")
-        raise WorkspaceError(f"{path} {cause}") from error
-    except OSError as error:
-        raise WorkspaceError(f"{path} cannot be used: {error.strerror or error}.") from error
+    except FAILURES as error:
+        raise explanation(path, error) from error
 
 
 def connect(path: Path, **pragmas: int | str) -> SqliteDatabase:
@@ -164,7 +173,7 @@ class OwnedFile:
     def _open(self) -> SqliteDatabase:
         if self._is_blank():
             self._create()
-        database = connect(self.path, synchronous="full", journal_size_limit=_WAL_SIZE_LIMIT)
+        database = connect(self.path, **_OWNERS_SETTINGS)
         try:
             check_version(self.path, database.user_version)
             database.journal_mode = "wal"

@@ -34,7 +34,6 @@ from workbench.store.tables import (
     WorkspaceRow,
 )
 
-_AMONG_KEYS = "WHERE header.key IN (SELECT value FROM json_each(?))"
 _MOST_RELATIVES = 200
 
 
@@ -158,7 +157,7 @@ class Queries:
 
     def _rows(self, select: str, keys: Sequence[int]) -> list[Any]:
         with explained(self._path):
-            statement = f"{select} {_AMONG_KEYS}"
+            statement = f"{select} WHERE {rows.AMONG_KEYS}"
             return list(self._database.execute_sql(statement, (json.dumps(list(keys)),)))
 
     def _fetch(self, query: Any) -> list[Any]:

@@ -29,6 +29,8 @@ _LAST_LINE_END = re.compile(rb"[ \t]*(?:\r\n?|\n)?")
 
 def has_header(head: bytes) -> bool:
     """Whether a message or an envelope starts in `head`, after nothing but text."""
+    if b"MSH" not in head and b"HS" not in head:  # Far quicker to rule out than the pattern is.
+        return False
     head = b"\n" + head.lstrip(_FILLER)
     found = _HEADER_PATTERN.search(head)
     return found is not None and b"\0" not in head[: found.start()]

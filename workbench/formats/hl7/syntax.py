@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
-from typing import Self
 
 _HEADER_LINE = re.compile(r"(?:\A\s*|[\r\n\x0b\ufeff])(MSH[^\w\s][^\r\n]*)(\r(?!\n))?")
 _NOT_SPACE = re.compile(r"\S")
@@ -22,15 +21,6 @@ class Delimiters:
     escape: str = "\\"
     subcomponent: str = "&"
     truncation: str = ""
-
-    @classmethod
-    def declared_in(cls, header: str) -> Self:
-        if len(header) < 4:
-            return cls()
-        declared = header[4:10].partition(header[3])[0]
-        # A doubled backslash is a common slip, from a message pasted out of program text.
-        others = [each for each in dict.fromkeys(declared) if not each.isalnum()]
-        return cls(header[3], *[*others, "", "", "", "", ""][:5])
 
     @property
     def splitting(self) -> str:
@@ -60,6 +50,17 @@ class Delimiters:
         codes |= {"\r": "X0D", "\n": "X0A"}
         escape = self.escape or "\\"
         return "".join(escape + codes[each] + escape if each in codes else each for each in value)
+
+
+@lru_cache(maxsize=16)
+def _declared_in(header_start: str) -> Delimiters:
+    if len(header_start) < 4:
+        return Delimiters()
+    separator = header_start[3]
+    declared = header_start[4:].partition(separator)[0]
+    # A doubled backslash is a common slip, from a message pasted out of program text.
+    others = [each for each in dict.fromkeys(declared) if not each.isalnum()]
+    return Delimiters(separator, *[*others, "", "", "", "", ""][:5])
 
 
 def part(value: str, delimiter: str, number: int) -> str:
@@ -92,7 +93,7 @@ class Hl7Text:
         self.text = text
         found = _HEADER_LINE.search(text)
         line = found[1] if found else ""
-        self.delimiters = Delimiters.declared_in(line)
+        self.delimiters = _declared_in(line[:10])
         self.header = Segment(line, self.delimiters)
         self._line_feeds_are_data = bool(found and found[2])
 

@@ -1,0 +1,84 @@
+"""The reads that a get needs: which messages wait, and each of them whole."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any
+
+from workbench.model.message import Message
+from workbench.store import rows
+from workbench.store.file import FAILURES, explanation
+
+_LARGEST_READ_AHEAD = 32 * 1024
+_MOST_READ_AHEAD = 512
+
+_WAITING = """
+    SELECT position, key FROM header INDEXED BY {index}
+    WHERE queue_id = :queue AND state = 'queued' AND position > :after {condition}
+    ORDER BY position LIMIT :limit
+"""
+_IN_ORDER = _WAITING.format(index="in_order", condition="")
+_BY_CORRELATION_ID = _WAITING.format(
+    index="by_correlation_id", condition="AND correlation_id = :correlation_id"
+)
+_BY_MESSAGE_ID = _WAITING.format(
+    index="by_message_id",
+    condition="""AND message_id = :message_id
+        AND (:correlation_id IS NULL OR correlation_id = :correlation_id)""",
+)
+_ONE = f"{rows.SELECT_MESSAGES} WHERE header.key = ?"
+_SMALL_ONES = f"{rows.SELECT_MESSAGES} WHERE {rows.AMONG_KEYS} AND size <= {_LARGEST_READ_AHEAD}"
+
+
+class Loader:
+    """A message that was read ahead is handed out once. As nothing alters a waiting message
+    without first loading it, only a change to many at once calls for `forget`.
+    """
+
+    def __init__(self, connection: Connection, path: Path, queue_ids: dict[str, int]) -> None:
+        self._connection = connection
+        self._path = path
+        self._queue_ids = queue_ids
+        self._read_ahead: dict[int, Message] = {}
+
+    def waiting(
+        self,
+        queue: str,
+        after: int,
+        limit: int,
+        message_id: bytes | None = None,
+        correlation_id: bytes | None = None,
+    ) -> list[tuple[int, int]]:
+        """The position and key of each next queued message, in order."""
+        by_order = _BY_CORRELATION_ID if correlation_id else _IN_ORDER
+        values = {
+            "queue": self._queue_ids[queue],
+            "after": after,
+            "limit": limit,
+            "message_id": message_id,
+            "correlation_id": correlation_id,
+        }
+        return self._fetch(_BY_MESSAGE_ID if message_id else by_order, values)
+
+    def at_hand(self, key: int) -> Message | None:
+        return self._read_ahead.pop(key, None)
+
+    def load(self, key: int, following: Sequence[int] = ()) -> Message:
+        """Also reads those that will be wanted next, since one query for many costs far less."""
+        message = self.at_hand(key) or rows.to_message(self._fetch(_ONE, (key,))[0])
+        if len(self._read_ahead) >= _MOST_READ_AHEAD:
+            self.forget()
+        if unread := [each for each in following if each not in self._read_ahead]:
+            found = map(rows.to_message, self._fetch(_SMALL_ONES, (json.dumps(unread),)))
+            self._read_ahead.update((each.key, each) for each in found)
+        return message
+
+    def forget(self) -> None:
+        self._read_ahead.clear()
+
+    def _fetch(self, statement: str, values: Sequence[Any] | dict[str, Any]) -> list[Any]:
+        try:
+            return self._connection.execute(statement, values).fetchall()
+        except FAILURES as error:
+            raise explanation(self._path, error) from error
