@@ -6,9 +6,8 @@ from dataclasses import replace
 from workbench.engine.catalog import Catalog
 from workbench.engine.local_queue import LocalQueue
 from workbench.engine.unit import Taken, UnitOfWork
-from workbench.model.journey import JourneyEvent
 from workbench.model.message import State
-from workbench.store.changes import Changes
+from workbench.store.changes import Changes, Event
 
 
 class Commit:
@@ -35,7 +34,7 @@ class Commit:
         """A message that was got goes to the error queue, into history, or altogether."""
         message, outcome, changes = taken.message, taken.outcome, self.changes
         queue = self._catalog.queues[message.queue]
-        event = JourneyEvent(
+        event = Event(
             message.message_id,
             taken.sequence,
             taken.at,
@@ -54,8 +53,7 @@ class Commit:
             changes.events.append(event)
             self._make_room_in_history(queue)
         else:
-            changes.removed.append(message.key)
-            changes.last_events.append(event)
+            changes.removed.append((message.key, event))
 
     def _make_room_in_history(self, queue: LocalQueue) -> None:
         size = self._history_sizes.get(queue, queue.history_size)

@@ -10,10 +10,10 @@ from workbench.engine.guard import Guard
 from workbench.engine.unit import Outcome, Taken, UnitOfWork
 from workbench.model.clock import Clock
 from workbench.model.errors import WorkspaceError
-from workbench.model.journey import Happening, JourneyEvent
+from workbench.model.journey import Happening
 from workbench.model.message import Header, Message, State
 from workbench.model.reasons import MQError, Reason
-from workbench.store.changes import Changes
+from workbench.store.changes import Changes, Event
 from workbench.store.writer import Writer
 
 # A message that is retried for ever must not grow its journey for ever.
@@ -53,13 +53,13 @@ class Ledger:
         device: str,
         detail: str = "",
         related_id: bytes | None = None,
-    ) -> JourneyEvent:
+    ) -> Event:
         sequence = self.next_sequence()
-        return JourneyEvent(message_id, sequence, self.clock(), kind, device, detail, related_id)
+        return Event(message_id, sequence, self.clock(), kind, device, detail, related_id)
 
     def arrival_events(
         self, message: Header, how: str, unmarked: str, original_id: bytes | None = None
-    ) -> list[JourneyEvent]:
+    ) -> list[Event]:
         """That it was put, and what its queue's Set made of the facility `unmarked`."""
         identity, queue = message.message_id, message.queue
         events = [self.event(identity, Happening.PUT, queue, how, original_id)]

@@ -176,5 +176,5 @@ class Repair:
 
 
 def _remove(header: Header, changes: Changes, job: Repaired) -> None:
-    changes.removed.append(header.key)
+    changes.removed.append((header.key, None))
     job.counts[header.queue, header.state] -= 1

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from workbench.model.journey import Happening, JourneyEvent
+from workbench.model.journey import Happening
 from workbench.model.message import Message, State
 from workbench.model.quick import quick_value
 from workbench.model.reasons import MQError
+from workbench.store.changes import Event
 
 
 @quick_value
@@ -68,7 +69,7 @@ class UnitOfWork:
         # A connection can get its own uncommitted puts, though no other can. These are by queue.
         self.gettable: dict[str, dict[int, Message]] = {}
         self.gets: dict[int, Taken] = {}
-        self.events: list[JourneyEvent] = []
+        self.events: list[Event] = []
         self.handled: list[tuple[str, State]] = []
         self.receipts: list[str] = []  # The transfer ids of its puts.
 

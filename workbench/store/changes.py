@@ -2,11 +2,25 @@
 
 from collections import Counter
 
-from workbench.model.journey import JourneyEvent
+from workbench.model.journey import Happening
 from workbench.model.message import Header, Message, State
+from workbench.model.quick import quick_value
 
 Tally = Counter[tuple[str, State]]
 """Numbers of messages, by the name of a device and a state."""
+
+
+@quick_value
+class Event:
+    """A `JourneyEvent` that is yet to be stored."""
+
+    message_id: bytes
+    sequence: int
+    at: float
+    kind: Happening
+    device: str
+    detail: str = ""
+    related_id: bytes | None = None
 
 
 class Changes:
@@ -15,9 +29,9 @@ class Changes:
         self.copied: list[Header] = []  # New headers for bodies that are stored.
         self.altered: list[Header] = []
         self.retired: list[tuple[str, int, int]] = []  # Into history: state, position and key.
-        self.removed: list[int] = []
-        self.events: list[JourneyEvent] = []
-        self.last_events: list[JourneyEvent] = []  # Of the removed, in case a copy is left.
+        # Each key, and what to add to its journey if a copy is left.
+        self.removed: list[tuple[int, Event | None]] = []
+        self.events: list[Event] = []
         self.receipts: list[str] = []
         self.handled: dict[tuple[str, State], int] = {}
         # How many of each queue's oldest processed and filtered messages to drop.

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
-from workbench.model.journey import JourneyEvent
 from workbench.model.message import NO_ID, Header, Message, MessageType, State, assembled
+from workbench.store.changes import Event
 
 Row = tuple[int | float | str | bytearray, ...]
 
@@ -81,7 +81,7 @@ def header_row(header: Header, queue_id: int, facility_id: int) -> Row:
     )
 
 
-def event_row(event: JourneyEvent) -> Row:
+def event_row(event: Event) -> Row:
     return (
         bytearray(event.message_id),
         event.sequence,

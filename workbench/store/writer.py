@@ -12,7 +12,7 @@ from workbench.model.devices import Queue
 from workbench.model.message import Header, State
 from workbench.store import rows
 from workbench.store import statements as sql
-from workbench.store.changes import Changes, Tally
+from workbench.store.changes import Changes, Event, Tally
 from workbench.store.facilities import Facilities
 from workbench.store.file import FAILURES, OwnedFile, explained, explanation
 from workbench.store.loader import Loader
@@ -133,11 +133,18 @@ class Writer:
             run(sql.RETIRE_HEADER, retirement)
         for event in changes.events:
             run(rows.INSERT_EVENT, rows.event_row(event))
-        for key in changes.removed:
-            run(sql.DELETE_HEADER, (key,))
-        for event in changes.last_events:
-            run(rows.INSERT_EVENT_IF_STORED, rows.event_row(event))
+        for key, last_event in changes.removed:
+            self._remove(key, last_event)
         self._keep_the_books(changes)
+
+    def _remove(self, key: int, last_event: Event | None) -> None:
+        connection = self._cursor.connection
+        before = connection.total_changes
+        self._cursor.execute(sql.DELETE_HEADER, (key,))
+        # The header and its body are two rows at most, so any more were the journey.
+        has_journey = connection.total_changes - before <= 2
+        if last_event and has_journey:
+            self._cursor.execute(rows.INSERT_EVENT_IF_STORED, rows.event_row(last_event))
 
     def _keep_the_books(self, changes: Changes) -> None:
         run = self._cursor.execute
