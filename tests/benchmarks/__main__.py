@@ -7,12 +7,27 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import canvas, finding, importing, stalls
+from tests.benchmarks import (
+    canvas,
+    cycles,
+    finding,
+    importing,
+    panning,
+    pumping,
+    scaling,
+    stalls,
+    starting,
+)
 from tests.benchmarks.data import Data
 
 BENCHMARKS = {
+    "cycles": cycles.run,
+    "scaling": scaling.run,
+    "pump": pumping.run,
     "import": importing.run,
     "finding": finding.run,
+    "start": starting.run,
+    "pan": panning.run,
     "canvas": canvas.run,
     "stalls": stalls.run,
 }
@@ -27,10 +42,8 @@ def main():
     if unknown := set(given.names) - set(BENCHMARKS):
         parser.error(f"there is no benchmark named {unknown.pop()}")
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    print(
-        f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, {os.cpu_count()} "
-        "cores"
-    )
+    versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
+    print(f"{versions}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["WORKBENCH_HOME"] = scratch
         data = Data(given.folder or Path(scratch), Path(scratch), given.messages)

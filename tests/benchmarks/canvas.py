@@ -4,11 +4,10 @@ import time
 from contextlib import ExitStack
 from statistics import median
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
-from tests.benchmarks.windows import window_on
+from tests.benchmarks.windows import Paints, window_on
 from workbench.model.definitions import Definitions
 from workbench.model.devices import Queue
 from workbench.workspace import Workspace
@@ -27,30 +26,18 @@ def flow(size):
     return Definitions.of({"devices": queues, "links": links})
 
 
-class PaintWatcher(QObject):
-    seen = False
-
-    def eventFilter(self, watched, event):
-        self.seen |= event.type() == QEvent.Type.Paint
-        return False
-
-
 def frame_times(view):
     """A frame is a mouse move and the painting that it causes."""
     viewport, times = view.viewport(), []
-    paints = PaintWatcher(viewport)
-    viewport.installEventFilter(paints)
     start = view.mapFromScene(view.flow.devices["Q22"].scene_box.center())
     QTest.mousePress(viewport, Qt.MouseButton.LeftButton, pos=start)
-    for step in range(1, 16):
-        began = time.perf_counter()
-        QTest.mouseMove(viewport, start + QPoint(12 * step, -6 * step))
-        paints.seen = False
-        while not paints.seen:
-            QApplication.processEvents()
-        times.append(time.perf_counter() - began)
+    with Paints(viewport) as paints:
+        for step in range(1, 16):
+            began = time.perf_counter()
+            QTest.mouseMove(viewport, start + QPoint(12 * step, -6 * step))
+            paints.wait()
+            times.append(time.perf_counter() - began)
     assert view.mapFromScene(view.flow.devices["Q22"].scene_box.center()) != start
-    viewport.removeEventFilter(paints)
     QTest.keyClick(view, Qt.Key.Key_Escape)
     QTest.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=start)
     return times

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,26 +46,11 @@ class Data:
         """Runs the `put` command in a new process, and gives its peak memory in MB."""
         with QueueManager.open(path) as qm:
             qm.define_queue("BIG")
-        code = (
-            "import resource, sys, workbench.__main__ as m; assert m.main() == 0;"
-            "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
-        )
-        # A process inherits its parent's peak, so a small one stands between.
-        between = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))"
-        command = [
-            sys.executable,
-            "-c",
-            between,
-            sys.executable,
-            "-c",
-            code,
-            "put",
-            path,
-            "BIG",
-            self.feed(count),
-        ]
-        peak = int(subprocess.check_output(command).split()[-1])
-        return peak / (1e6 if sys.platform == "darwin" else 1e3)
+        code = "from workbench.__main__ import main; assert main() == 0"
+        return peak_megabytes(code, "put", path, "BIG", self.feed(count))
+
+    def new_folder(self):
+        return Path(tempfile.mkdtemp(dir=self.scratch))
 
     @property
     def large_workspace(self):
@@ -83,3 +69,23 @@ def medians(*contenders, rounds=5):
             contender()
             own.append(time.perf_counter() - start)
     return [median(own) for own in times]
+
+
+def rates(*contenders, calls=500, rounds=15):
+    """Calls a second for each. A turn is long enough to include SQLite's checkpoints."""
+
+    def repeated(contender):
+        return lambda: [contender() for _ in range(calls)]
+
+    return [calls / seconds for seconds in medians(*map(repeated, contenders), rounds=rounds)]
+
+
+def peak_megabytes(code, *arguments):
+    """Of a new Python process. It would inherit this one's peak, so a small one stands between."""
+    between = (
+        "import resource, subprocess, sys; subprocess.check_call(sys.argv[1:]);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", between, sys.executable, "-c", code, *map(str, arguments)]
+    peak = int(subprocess.check_output(command).split()[-1])
+    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
