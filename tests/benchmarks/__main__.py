@@ -42,6 +42,7 @@ def main():
     if unknown := set(given.names) - set(BENCHMARKS):
         parser.error(f"there is no benchmark named {unknown.pop()}")
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # It has no window manager.
     versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
     print(f"{versions}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as scratch:

@@ -21,8 +21,9 @@ _ROUNDS = 5
 
 def idle_until(moment):
     loop = QEventLoop()
-    wait = max(0, round(1e3 * (moment - time.perf_counter())))
-    QTimer.singleShot(wait, Qt.TimerType.PreciseTimer, loop.quit)
+    timer = QTimer(loop, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(loop.quit)
+    timer.start(max(0, round(1e3 * (moment - time.perf_counter()))))
     loop.exec()
 
 

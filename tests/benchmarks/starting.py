@@ -1,10 +1,13 @@
 """From a new process to a usable window on a large workspace, against a bare Qt window."""
 
+import compileall
 import subprocess
 import sys
 import time
+from pathlib import Path
 from statistics import median
 
+import workbench
 from tests.benchmarks.data import peak_megabytes
 
 # Both programs stop where they would enter the event loop, and say when they are ready.
@@ -51,6 +54,7 @@ def seconds_to_ready(code, *arguments):
 
 
 def run(data):
+    compileall.compile_dir(Path(workbench.__file__).parent, quiet=1)  # As installing it does.
     arguments = data.large_workspace, data.size
     rounds = [(seconds_to_ready(_OURS, *arguments), seconds_to_ready(_BARE)) for _ in range(9)]
     ours, bare = map(median, zip(*rounds, strict=True))
