@@ -1,4 +1,7 @@
+import logging
+import os
 import signal
+import socket
 import subprocess
 import sys
 from contextlib import closing
@@ -152,9 +155,8 @@ def test_none_is_lost_or_doubled_while_both_ends_and_the_broker_are_killed(
         qm.link("THEIRS", "LINE")
         add_sender(qm, "LINE", **place)
         for each in ids:
-            app.put(
-                "THEIRS" if each in misrouted else "OURS", admission("SHM", each), syncpoint=True
-            )
+            queue = "THEIRS" if each in misrouted else "OURS"
+            app.put(queue, admission("SHM", each), syncpoint=True)
         app.commit()
     with QueueManager.open(centre) as qm:
         qm.define_queue("DC.OUT", watermark=VerifyWatermark(match=["+0A11CE00"]))
@@ -190,3 +192,82 @@ def test_none_is_lost_or_doubled_while_both_ends_and_the_broker_are_killed(
         for state, wanted in (("processed", set(ids) - misrouted), ("error", misrouted)):
             found = [each.control_id for each in qm.messages("DC.OUT", state=state)]
             assert sorted(found) == sorted(wanted)
+
+
+def send_as_a_stranger(place, *bodies):
+    """Without a transfer id, so nothing would hide a message that came twice."""
+    from proton import Message
+    from proton.utils import BlockingConnection
+
+    with closing(BlockingConnection(f"127.0.0.1:{place['port']}")) as connection:
+        sender = connection.create_sender(f"/amq{place['address']}")
+        for body in bodies:
+            sender.send(Message(body=body))
+
+
+def test_messages_that_are_too_big_stay_with_the_broker_and_hold_up_no_other(qm, place):
+    big = [f"too big, number {number}" for number in range(60)]  # More than one window of them.
+    qm.alter("Q", max_message_size=10)
+    add_receiver(qm, "Q", **place)
+    with qm.running():
+        eventually(lambda: qm.status("In") == "Connected")
+        send_as_a_stranger(place, "first", big[0], "second", *big[1:], "last")
+        eventually(lambda: qm.count("Q") == 3 and "60 messages left" in qm.status("In"))
+        assert "MSG_TOO_BIG_FOR_Q" in qm.status("In")
+        qm.alter("Q", max_message_size=100)
+        eventually(lambda: qm.count("Q") >= 63 and qm.status("In") == "Connected")
+    assert [each.text for each in qm.messages("Q")] == ["first", "second", "last", *big]
+
+
+def test_a_stop_at_a_full_queue_doubles_none_that_came_before(qm, place):
+    add_receiver(qm, "Q", **place)
+    with qm.running():
+        eventually(lambda: qm.status("In") == "Connected")
+    bodies = list("abcdefgh")
+    send_as_a_stranger(place, *bodies)
+    qm.alter("Q", max_depth=5)
+    with qm.running():
+        eventually(lambda: "Q_FULL" in qm.status("In"))
+    qm.alter("Q", max_depth=None)
+    with qm.running():
+        eventually(lambda: "h" in [each.text for each in qm.messages("Q")])
+    assert [each.text for each in qm.messages("Q")] == bodies
+
+
+def test_no_body_or_password_is_logged(qm, place, monkeypatch, caplog):
+    caplog.set_level(logging.DEBUG)
+    monkeypatch.setenv("BROKER_SECRET", "hush-hush")
+    qm.define_queue("FAR")
+    add_sender(qm, "Q", user="guest", password_variable="BROKER_SECRET", **place)
+    add_receiver(qm, "FAR", **place)
+    qm.connect().put("Q", "Pellwether")
+    with qm.running():
+        eventually(lambda: "does not take guest's name and password" in qm.status("Q"))
+        monkeypatch.setenv("BROKER_SECRET", "guest")
+        eventually(lambda: qm.count("FAR"))
+    logged = " ".join(each.getMessage() for each in caplog.records if each.name != "peewee")
+    assert logged
+    assert [secret for secret in ("hush-hush", "Pellwether") if secret in logged] == []
+
+
+def test_a_silent_broker_is_named_with_the_time_that_it_had(qm):
+    pytest.importorskip("proton")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        add_sender(qm, "Q", port=silent.getsockname()[1], timeout=0.2)
+        qm.connect().put("Q", "kept")
+        qm.run_until_idle()
+    assert qm.status("Q").endswith("it did not answer within 0.2 s.")
+
+
+def test_a_password_is_asked_for_on_the_terminal_and_not_shown(qm, path, place, spawn):
+    add_sender(qm, "Q", user="guest", **place)
+    qm.connect().put("Q", "hello")
+    qm.close()
+    keyboard, terminal = pytest.importorskip("pty").openpty()
+    with os.fdopen(keyboard, "r+b", buffering=0) as user, os.fdopen(terminal, "wb") as line:
+        ends = {"stdin": line, "stderr": line, "stdout": subprocess.PIPE}
+        process = spawn("process", path, start_new_session=True, **ends)
+        assert b"guest at 127.0.0.1" in user.read(200)
+        user.write(b"guest\n")
+        assert "Q: 0 queued, 1 processed" in process.communicate(timeout=60)[0]
+        assert user.read(200).strip() == b""

@@ -1,9 +1,11 @@
 import asyncio
+import gc
 import json
 import signal
 import socket
 import subprocess
 import threading
+import tracemalloc
 from contextlib import ExitStack, contextmanager, suppress
 
 import hl7.client
@@ -293,3 +295,33 @@ def test_the_route_check_knows_that_a_network_can_bring_a_watermark(qm, kind, ha
     qm.define_device(kind, "In")
     qm.link("In", "Q")
     assert bool(qm.check_routes()) == has_findings
+
+
+def test_a_message_that_is_echoed_back_is_not_quoted_in_the_status(qm):
+    qm.connect().put("Q", admission("SHM", "M1", name="Pellwether"))
+    with peer(qm, [[framed(admission("SHM", "M1", name="Pellwether").encode())]]):
+        qm.run_until_idle()
+        assert "reply is no ACK: MSH|" in qm.status("Q")
+        assert "Pellwether" not in qm.status("Q")
+
+
+def test_steady_traffic_leaves_nothing_behind_in_memory(qm, listening):
+    qm.alter("Q", history=0)
+    qm.define_queue("NEAR", history=0)
+    qm.define_device("mllp-sender", "Out", port=listening())
+    qm.link("NEAR", "Out")
+    app = qm.connect()
+
+    def held_after(numbers):
+        for number in numbers:
+            app.put("NEAR", admission("SHM", f"M{number}") + "NTE|" + "x" * 50_000)
+            app.get("Q", wait=30)
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        warm = held_after(range(20))
+        assert held_after(range(20, 120)) - warm < 1_000_000  # Of the 5 MB that have passed.
+    finally:
+        tracemalloc.stop()

@@ -97,25 +97,26 @@ class Receiver(Transport[Kind]):
         raise NotImplementedError
 
     def put_patiently(
-        self,
-        arrivals: Sequence[Arrival],
-        intake: Intake,
-        pause: Callable[[], object],
-        on_too_big: Callable[[str], object] | None = None,
-    ) -> bool:
-        """Tries until all are in. False means that it was stopped."""
+        self, arrivals: Sequence[Arrival], intake: Intake, pause: Callable[[], object]
+    ) -> Iterator[TooBigError | None]:
+        """Yields for each in turn: None once it is committed, or why it is too big ever to be.
+
+        It waits out any other obstacle, and ends early if it is stopped.
+        """
         waiting = list(arrivals)
         while waiting and not self.stopping.is_set():
+            before, obstacle = len(waiting), None
             try:
                 intake.put(waiting)
-            except ObstacleError as obstacle:
-                if on_too_big and isinstance(obstacle, TooBigError):
-                    on_too_big(str(obstacle))
-                    del waiting[0]
-                else:
-                    self.say("waiting", str(obstacle))
-                    pause()
-        return not waiting
+            except ObstacleError as error:
+                obstacle = error
+            yield from [None] * (before - len(waiting))
+            if isinstance(obstacle, TooBigError):
+                del waiting[0]
+                yield obstacle
+            elif obstacle:
+                self.say("waiting", str(obstacle))
+                pause()
 
 
 class Sender(Transport[Kind]):

@@ -7,62 +7,65 @@ collects the outcome when it next tries that message.
 import hashlib
 import threading
 from concurrent.futures import Future, wait
+from functools import partial
 from typing import Any
 
 from workbench.engine.core import Engine
 from workbench.engine.draft import Draft
 from workbench.flow.faults import ObstacleError
-from workbench.flow.trip import Behaviour, Trip, require_running
+from workbench.flow.trip import Behaviour, Pace, Trip, require_running
+from workbench.model.devices import Device
 from workbench.model.devices.outside import Outlet
 from workbench.model.journey import Happening
 from workbench.model.message import Message
+from workbench.transports.background import in_background
 from workbench.transports.base import POLL_SECONDS, STOP_SECONDS, Sender, Site
 from workbench.transports.kinds import SENDERS
 
 _MOMENT_SECONDS = 0.2
 _GRACE_SECONDS = 2.0
+_STOPPED = "The flow was stopped."
 
 
 class _Courier:
-    """Its threads are daemons, so that a peer that never answers cannot keep the process alive."""
+    """Carries one message at a time to one device's sender."""
 
     def __init__(self, device: Outlet, site: Site) -> None:
-        self.sender: Sender[Any] = SENDERS[type(device)](device, site)
-        self.sender.say_it_has_begun()
+        self._sender: Sender[Any] = SENDERS[type(device)](device, site)
+        self._sender.say_it_has_begun()
         self._latest: list[Future[str]] = []
 
     @property
     def is_busy(self) -> bool:
         return not all(each.done() for each in self._latest)
 
-    def send(self, draft: Draft, transfer_id: str) -> Future[str]:
-        outcome: Future[str] = Future()
-        self._latest = [outcome]
-        threading.Thread(target=self._send, args=(draft, transfer_id, outcome), daemon=True).start()
-        return outcome
+    def serves(self, device: Device | None) -> bool:
+        own: Outlet = self._sender.device
+        return device is own or (
+            isinstance(device, Outlet) and device.connection_settings == own.connection_settings
+        )
 
-    def _send(self, draft: Draft, transfer_id: str, outcome: Future[str]) -> None:
+    def send(self, draft: Draft, transfer_id: str) -> Future[str]:
+        self._latest = [in_background(partial(self._send, draft, transfer_id))]
+        return self._latest[0]
+
+    def _send(self, draft: Draft, transfer_id: str) -> str:
         try:
-            try:
-                outcome.set_result(self.sender.send(draft, transfer_id))
-            except ObstacleError as obstacle:
-                self.sender.say("waiting", str(obstacle))
-                self.sender.close()
-                raise
-        except Exception as error:
-            outcome.set_exception(error)
+            return self._sender.send(draft, transfer_id)
+        except ObstacleError as obstacle:
+            self._sender.say("waiting", str(obstacle))
+            self._sender.close()
+            raise
 
     def close(self) -> None:
         wait(self._latest, _GRACE_SECONDS)
-        self.sender.stopping.set()
-        closing = threading.Thread(target=self._close_when_done, daemon=True)
-        closing.start()
-        closing.join(STOP_SECONDS)
-        self.sender.site.statuses.pop(self.sender.device.name, None)
+        self._sender.stopping.set()
+        wait([in_background(self._close_when_done)], STOP_SECONDS)
+        self._sender.site.statuses.pop(self._sender.device.name, None)
 
     def _close_when_done(self) -> None:
         wait(self._latest)
-        self.sender.close()
+        self._sender.close()
 
 
 class Deliveries(Behaviour[Outlet]):
@@ -80,18 +83,16 @@ class Deliveries(Behaviour[Outlet]):
         require_running(device)
         queued = draft.original
         assert queued, "only a message that has left a queue reaches a sender"
-        parcel, pace = (queued.queue, _transfer_id(queued)), trip.pace
+        transfer_id = _transfer_id(queued)
+        parcel = queued.queue, transfer_id
         if parcel not in self._outcomes:
-            if pace.stopping():
-                raise ObstacleError("The flow was stopped.")
-            self._outcomes[parcel] = self._send(device, draft, parcel[1])
+            if trip.pace.stopping():
+                raise ObstacleError(_STOPPED)
+            self._outcomes[parcel] = self._send(device, draft, transfer_id)
             wait([self._outcomes[parcel]], _MOMENT_SECONDS)
         outcome = self._outcomes[parcel]
-        while pace.may_wait and not outcome.done() and not self._is_closed:
-            was_stopping = pace.stopping()
-            wait([outcome], _GRACE_SECONDS if was_stopping else POLL_SECONDS)
-            if was_stopping:
-                break
+        if trip.pace.may_wait:
+            self._await(outcome, trip.pace)
         if not outcome.done():
             raise ObstacleError(f"{device.name} has not had an answer yet.")
         del self._outcomes[parcel]
@@ -102,12 +103,10 @@ class Deliveries(Behaviour[Outlet]):
 
     def attend(self) -> None:
         """Ends the connections of devices that have been changed, paused or removed."""
-        wanted = {
-            each.name: each.connection_settings for each in self._engine.definitions.all(Outlet)
-        }
+        devices = self._engine.definitions.by_name
         with self._lock:
             for name, courier in list(self._couriers.items()):
-                if courier.sender.device.connection_settings != wanted.get(name):
+                if not courier.serves(devices.get(name)):
                     self._couriers.pop(name).close()
 
     def rest(self) -> list[str]:
@@ -117,17 +116,35 @@ class Deliveries(Behaviour[Outlet]):
         return [queue for queue, _ in list(self._outcomes)]
 
     def close(self) -> None:
-        self.rest()
-        self._is_closed = True
+        with self._lock:
+            self.rest()
+            self._is_closed = True
 
     def _send(self, device: Outlet, draft: Draft, transfer_id: str) -> Future[str]:
         with self._lock:
-            self.attend()
-            if device.name not in self._couriers:
-                self._couriers[device.name] = _Courier(device, self._site)
-            if self._couriers[device.name].is_busy:
+            if self._is_closed:
+                raise ObstacleError(_STOPPED)
+            courier = self._courier_for(device)
+            if courier.is_busy:
                 raise ObstacleError(f"{device.name} is still sending another message.")
-            return self._couriers[device.name].send(draft, transfer_id)
+            return courier.send(draft, transfer_id)
+
+    def _courier_for(self, device: Outlet) -> _Courier:
+        """Only a running pump calls `attend`, so the settings may have changed since."""
+        courier = self._couriers.get(device.name)
+        if not (courier and courier.serves(device)):
+            if courier:
+                self._couriers.pop(device.name).close()
+            self.attend()  # It may be an earlier device under a new name.
+            courier = self._couriers[device.name] = _Courier(device, self._site)
+        return courier
+
+    def _await(self, outcome: Future[str], pace: Pace) -> None:
+        while not (outcome.done() or self._is_closed):
+            if pace.stopping():
+                wait([outcome], _GRACE_SECONDS)
+                return
+            wait([outcome], POLL_SECONDS)
 
 
 def _transfer_id(queued: Message) -> str:

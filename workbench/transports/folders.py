@@ -79,15 +79,16 @@ class FromFolder(Receiver[FolderSource]):
     def _take(self, file: Path, stamp: _Stamp, intake: Intake) -> None:
         identity = hashlib.sha256(repr((file.name, stamp)).encode()).hexdigest()[:24]
         skipped: list[Skipped] = []
-        too_big: list[str] = []
-        pause, found = partial(self.stopping.wait, POLL_SECONDS), 0
+        place = Place(file.name)
+        pause, stored = partial(self.stopping.wait, POLL_SECONDS), 0
         for chunk in _chunks(file, identity, skipped):
-            if not self.put_patiently(chunk, intake, pause, too_big.append):
+            refusals = list(self.put_patiently(chunk, intake, pause))
+            if len(refusals) < len(chunk):
                 return
-            found += len(chunk)
+            stored += refusals.count(None)
+            skipped += [Skipped(place, str(why), is_loss=True) for why in refusals if why]
         if _stamp(file) == stamp:
-            skipped += [Skipped(Place(file.name), why, is_loss=True) for why in too_big]
-            self._move_aside(file, found - len(too_big), skipped)
+            self._move_aside(file, stored, skipped)
             intake.forget_receipts(identity)  # A file that is moved back is meant to go in again.
 
     def _move_aside(self, file: Path, stored: int, skipped: list[Skipped]) -> None:

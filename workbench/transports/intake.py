@@ -32,6 +32,11 @@ class Intake:
         self.clock = engine.clock
         self.forget_receipts = engine.forget_receipts
 
+    @property
+    def size_limit(self) -> int | None:
+        queue = self._engine.definitions.base_queue(self._queue)
+        return queue.max_message_size if queue else None
+
     def put(self, arrivals: list[Arrival]) -> None:
         """Removes from the list those that are on the disk: all, or those before an obstacle."""
         unit, added = UnitOfWork(Caller()), 0

@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
+from traceback import format_tb
 from typing import Any
 
 from workbench.engine.core import Engine
@@ -75,6 +76,8 @@ def _keep_going(receiver: Receiver[Any], intake: Intake) -> None:
         except ObstacleError as obstacle:
             receiver.say("waiting", str(obstacle))
         except Exception as error:
-            logger.exception("%s failed", receiver.device.name)
-            receiver.say("waiting", f"Unexpected failure: {type(error).__name__}: {error}")
+            # Its text is left out, since it may quote a message.
+            kind, where = type(error).__name__, "".join(format_tb(error.__traceback__))
+            logger.error("%s failed with %s\n%s", receiver.device.name, kind, where)
+            receiver.say("waiting", f"Unexpected failure: {kind}. The log says where.")
         receiver.stopping.wait(_RETRY_SECONDS)

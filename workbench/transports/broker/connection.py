@@ -67,7 +67,7 @@ class Connection:
         self._device = device
         self._stopping = stopping
         self._link: Any = None
-        self._inbox, self._handed_over = _Inbox(), 0
+        self._inbox = _Inbox()
         password = site.password(device)
         with self._explaining("Cannot connect to"):
             self._connection: Any = _Blocking(
@@ -116,14 +116,17 @@ class Connection:
             if (room := _WINDOW - link.credit - len(inbox.unsettled)) > 0:
                 link.flow(room)
             self._wait(lambda: inbox.unsettled, POLL_SECONDS)
-        self._handed_over = len(inbox.unsettled)
         return [from_amqp(each, self._device.address, note, now) for _, each in inbox.unsettled]
 
     def accept(self) -> None:
-        for _ in range(self._handed_over):
-            delivery, _ = self._inbox.unsettled.popleft()
-            delivery.update(proton.Delivery.ACCEPTED)
-            delivery.settle()
+        """Tells the broker that the first of those received is now ours."""
+        delivery, _ = self._inbox.unsettled.popleft()
+        delivery.update(proton.Delivery.ACCEPTED)
+        delivery.settle()
+
+    def pass_over(self) -> None:
+        """Leaves the first unsettled. If released it would come straight back; if rejected, go."""
+        self._inbox.unsettled.popleft()
 
     def idle(self) -> None:
         """Keeps the connection alive for a moment."""
@@ -142,9 +145,20 @@ class Connection:
         try:
             yield
         except (proton.ProtonException, OSError, UnicodeError) as error:
-            said = re.search(r"Condition\('[^']*', ['\"](.*)['\"]", str(error))
-            cause = said[1] if said else error
-            raise ObstacleError(f"{what_failed} {self._device.peer}: {cause}") from None
+            cause = _cause(error, self._device)
+            raise ObstacleError(f"{what_failed} {self._device.peer}: {cause}.") from None
+
+
+def _cause(error: Exception, device: BrokerClient) -> str:
+    """Proton's own text has the URL, Python's `repr` of a condition, and SASL's terms."""
+    if isinstance(error, proton.Timeout):
+        return f"it did not answer within {device.timeout:g} s"
+    said = re.search(r"Condition\('[^']*', ['\"](.*)['\"]", str(error))
+    cause = (said[1] if said else str(error)).rstrip(".")
+    if cause.startswith("Authentication failed"):
+        login = f"{device.user}'s name and password" if device.user else "a login with no user"
+        return f"Authentication failed. It does not take {login}"
+    return cause
 
 
 def _verifying(device: BrokerClient, site: Site) -> Any:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.engine.draft import Draft
 from workbench.flow.faults import ObstacleError
 from workbench.model.devices.outside import BrokerReceiver, BrokerSender
+from workbench.model.wording import counted
 from workbench.transports.base import Receiver, Sender, Transport
 from workbench.transports.intake import Intake
 
@@ -60,9 +61,22 @@ class FromBroker(Receiver[BrokerReceiver]):
         return f"{self.device.address} at {self.device.peer} can be received from."
 
     def run(self, intake: Intake) -> None:
+        """One that is too big stays the broker's, and comes again on the next connection."""
+        size_limit = intake.size_limit
+        too_big, why = 0, ""
         with closing(_connect(self, to_send=False)) as connection:
             while not self.stopping.is_set():
-                self.say("connected", "Connected")
+                if not too_big:
+                    self.say("connected", "Connected")
+                elif intake.size_limit == size_limit:
+                    left = counted(too_big, "message")
+                    self.say("waiting", f"{left} left with the broker. {why}")
+                else:
+                    return
                 arrivals = connection.receive(f"from {self.device.name}", intake.clock())
-                if self.put_patiently(arrivals, intake, connection.idle):
-                    connection.accept()
+                for refusal in self.put_patiently(arrivals, intake, connection.idle):
+                    if refusal:
+                        connection.pass_over()
+                        too_big, why = too_big + 1, str(refusal)
+                    else:
+                        connection.accept()

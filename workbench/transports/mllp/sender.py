@@ -1,5 +1,6 @@
 """Sends HL7 over MLLP. Only a positive ACK of that very message counts as delivery."""
 
+import re
 import select
 import socket
 import ssl
@@ -98,7 +99,7 @@ class ToMllp(Sender[MllpSender]):
             text = reply.decode(encoding, errors="replace")
             answer = read_answer(text)
             if answer is None:
-                raise ObstacleError(f"{self.device.peer}'s reply is no ACK: {_quoted(text)}")
+                raise ObstacleError(f"{self.device.peer}'s reply is no ACK: {_gist(text)}")
             if answer.control_id == control_id:
                 return answer
         return None
@@ -119,6 +120,11 @@ class ToMllp(Sender[MllpSender]):
                 continue
             except FrameTooBigError:
                 raise ObstacleError(f"{peer}'s reply is too long to be an ACK.") from None
+
+
+def _gist(reply: str) -> str:
+    """A status is printed and logged, so of a message that comes back it gives only the header."""
+    return _quoted(re.split("[\r\n]", reply.strip(), maxsplit=1)[0])
 
 
 def _quoted(text: str) -> str:
