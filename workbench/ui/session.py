@@ -4,7 +4,7 @@ Panels know the session and not each other.
 """
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ParamSpec
 
@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.engine.core import Edit
 from workbench.engine.events import DefinitionsChanged, Event, MessagesChanged
+from workbench.flow.pump import Holdup
 from workbench.flow.route_check.findings import RouteCheck
 from workbench.model import layout
 from workbench.model.definitions import Definitions
@@ -103,8 +104,12 @@ class Session(QObject):
         workspace.engine.subscribe(self._events.append)
 
     def _release(self) -> None:
-        for task in self.findChildren(Task):
+        tasks = self.findChildren(Task)
+        for task in tasks:
             task.abandon()
+        self.workspace.runner.stop(wait=False)
+        self.workspace.pump.close()  # This frees a step that waits for a peer or for users' code.
+        for task in tasks:
             task.wait()
         self.workspace.close()
 
@@ -119,9 +124,8 @@ class Session(QObject):
         for event in events:
             if isinstance(event, DefinitionsChanged) and event.definitions is not self._stored:
                 after = layout.completed(event.definitions)
-                self.history.record(
-                    Change("MQSC or a program's change", self.definitions, after, event.renames)
-                )
+                label = "MQSC or a program's change"
+                self.history.record(Change(label, self.definitions, after, event.renames))
                 self._announce_definitions(event.definitions, event.renames)
         if touched := [event.devices for event in events if isinstance(event, MessagesChanged)]:
             self.messages_changed.emit(frozenset[str]().union(*touched))
@@ -157,11 +161,7 @@ class Session(QObject):
             if moved:
                 self.record(Pump(moves=1))
             else:
-                self.tell(
-                    Notice(
-                        "No message can move. Put some on a queue that has a link out.", "neutral"
-                    )
-                )
+                self.tell(_why_nothing_moves(dict(pump.holdups)))
 
         self.start(lambda _: [pump.step()], report)
 
@@ -196,12 +196,11 @@ class Session(QObject):
         """Changes the definitions, as one step to undo. A refusal is shown, not raised."""
         self.catch_up()
         try:
-            change = Change(
-                label, self.definitions, layout.completed(edit(self.definitions)), renames or {}
-            )
+            after = layout.completed(edit(self.definitions))
         except WorkbenchError as error:
             self.refuse(str(error))
             return
+        change = Change(label, self.definitions, after, renames or {})
         if change.after != change.before:
             self._carry_out(change, lambda: self.history.record(change), then_select)
 
@@ -227,34 +226,19 @@ class Session(QObject):
             record()
             self._announce_definitions(change.after, change.renames, then_select)
 
-        if warning := self._loss_warning(change):
-            self.asked.emit(
-                Question(f"Delete {listed(change.deleted_queues)}?", warning, "Delete", apply)
-            )
+        doomed = change.deleted_queues
+        if warning := _loss_warning(self.workspace, doomed):
+            self.asked.emit(Question(f"Delete {listed(doomed)}?", warning, "Delete", apply))
         else:
             apply()
-
-    def _loss_warning(self, change: Change) -> str | None:
-        numbers = dict.fromkeys(State, 0)
-        for queue in change.deleted_queues:
-            for state in State:
-                numbers[state] += self.workspace.reader.count(MessageFilter(queue, state))
-        if not (total := sum(numbers.values())):
-            return None
-        parts = listed([f"{number:,} {state.label}" for state, number in numbers.items() if number])
-        return (
-            f"This also deletes {counted(total, 'message')}: {parts}. "
-            "Undo brings a queue back, but not its messages."
-        )
 
     def _announce_definitions(
         self, stored: Definitions, renames: Mapping[str, str], selection: Selection | None = None
     ) -> None:
         self._show(stored)
         before = self.selection
-        self.selection = (before if selection is None else selection).within(
-            self.definitions, renames
-        )
+        wanted = before if selection is None else selection
+        self.selection = wanted.within(self.definitions, renames)
         self.renamed.emit(renames)
         self.redefined.emit()
         if self.selection != before:
@@ -305,3 +289,24 @@ class Session(QObject):
         if progress:
             self.job_started.emit(task, progress)
         return task
+
+
+def _why_nothing_moves(holdups: Mapping[str, Holdup]) -> Notice:
+    if not holdups:
+        return Notice("No message can move. Put some on a queue that has a link out.", "neutral")
+    first, *others = (f"{name} waits. {holdup.cause}" for name, holdup in holdups.items())
+    return Notice(f"No message can move. {first}", "warning", others)
+
+
+def _loss_warning(workspace: Workspace, queues: Sequence[str]) -> str | None:
+    numbers = {
+        state: sum(workspace.reader.count(MessageFilter(queue, state)) for queue in queues)
+        for state in State
+    }
+    if not (total := sum(numbers.values())):
+        return None
+    parts = listed([f"{number:,} {state.label}" for state, number in numbers.items() if number])
+    return (
+        f"This also deletes {counted(total, 'message')}: {parts}. "
+        "Undo brings a queue back, but not its messages."
+    )
