@@ -181,3 +181,18 @@ def test_no_script_crashes_the_interpreter(qm):
         assert all(result.text and result.line for result in qm.mqsc(script))
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("command", "hint"),
+    [
+        ("ALTER QLOCAL(lower) MAXDEPTH(1)", "Did you mean 'lower'? Without quotes"),
+        ("DISPLAY QUEUE(lower)", "Did you mean 'lower'? Without quotes"),
+        ("DISPLAY QUEUE('lowr')", "Did you mean lower?"),
+        ("# A note", "A comment starts with *."),
+    ],
+)
+def test_a_habit_from_elsewhere_gets_a_hint(qm, command, hint):
+    qm.define_queue("lower")
+    [result] = qm.mqsc(command)
+    assert (result.status, hint in result.text) == ("failed", True)

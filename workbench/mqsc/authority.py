@@ -28,19 +28,17 @@ def set_record(desk: Desk, request: Request) -> str:
     def changed(rules: AccessRules) -> AccessRules:
         held = {each.key: each.verbs("oam") for each in rules.grants}
         for grant in grants:
-            rules = rules.granting(
-                grant.but(access={*held.get(grant.key, ()), *to_add} - to_remove)
-            )
+            verbs = {*held.get(grant.key, ()), *to_add} - to_remove
+            rules = rules.granting(grant.but(access=verbs))
         return rules.but(mode="oam")
 
-    turned_on = (
-        " Access rules are now on, in OAM mode." if desk.definitions.access.mode == "off" else ""
-    )
+    said = f"Authority on {grants[0].profile} set."
+    if desk.definitions.access.mode == "off":
+        said += " Access rules are now on, in OAM mode."
+    if ignored := _UNMODELLED.intersection(each.upper() for each in (*added, *removed)):
+        said += f" Not modelled: {listed(sorted(ignored))}."
     desk.change(lambda old: old.but(access=changed(old.access)))
-    ignored = sorted(_UNMODELLED.intersection(each.upper() for each in (*added, *removed)))
-    return f"Authority on {grants[0].profile} set.{turned_on}" + (
-        f" Not modelled: {listed(ignored)}." if ignored else ""
-    )
+    return said
 
 
 def delete_record(desk: Desk, request: Request) -> str:
@@ -55,7 +53,7 @@ def delete_record(desk: Desk, request: Request) -> str:
 
 def display_records(desk: Desk, request: Request) -> str:
     rules = desk.definitions.access
-    wanted = request.value("PROFILE"), request.value("PRINCIPAL"), request.value("GROUP")
+    profile, user, group = map(request.value, ("PROFILE", "PRINCIPAL", "GROUP"))
     _require_queues(request.value("OBJTYPE") or "QUEUE")
     request.flag("ALL")
     lines = [
@@ -63,10 +61,8 @@ def display_records(desk: Desk, request: Request) -> str:
         f"ENTTYPE({'PRINCIPAL' if each.user else 'GROUP'}) OBJTYPE(QUEUE) "
         f"AUTHLIST({authorities(each.verbs(rules.mode))})"
         for each in rules.grants
-        if all(
-            asked in (None, given) for asked, given in zip(wanted[1:], each.key[1:], strict=True)
-        )
-        and (wanted[0] in (None, each.profile) or each in rules.covering(wanted[0] or ""))
+        if user in (None, each.user) and group in (None, each.group)
+        if profile in (None, each.profile) or each in rules.covering(profile or "")
     ]
     return "\n".join(lines) or "No authority record matches."
 
@@ -93,9 +89,8 @@ def _named_grants(desk: Desk, request: Request) -> list[Grant]:
         raise NotModelledError("Authority to create queues is not modelled.")
     if desk.definitions.access.mode == "racf":
         raise NotModelledError("Access is in RACF mode, which authority records do not govern.")
-    holders = [{"user": each} for each in request.items("PRINCIPAL")] + [
-        {"group": each} for each in request.items("GROUP")
-    ]
+    holders = [{"user": each} for each in request.items("PRINCIPAL")]
+    holders += [{"group": each} for each in request.items("GROUP")]
     if not (profile and holders):
         raise CommandFailedError("An authority record needs a PROFILE, and a PRINCIPAL or a GROUP.")
     return [Grant.of({"profile": profile, "access": (), **holder}) for holder in holders]
@@ -105,8 +100,7 @@ def _verbs(words: Iterable[str]) -> set[str]:
     verbs: set[str] = set()
     for word in map(str.upper, words):
         if word not in _MEANINGS and word not in _UNMODELLED:
-            raise CommandFailedError(
-                f"{word or 'Nothing'} is not an authority.{suggestion(word, _MEANINGS)}"
-            )
+            hint = suggestion(word, _MEANINGS)
+            raise CommandFailedError(f"{word or 'Nothing'} is not an authority.{hint}")
         verbs.update(_MEANINGS.get(word, ()))
     return verbs

@@ -17,6 +17,7 @@ from workbench.mqsc.vocabulary import (
     SYNONYMS,
     Attribute,
     keyword_of,
+    name_hint,
 )
 
 Shown = dict[str, str]
@@ -35,9 +36,7 @@ def display_queues(desk: Desk, request: Request) -> str:
     is_generic = name.endswith("*")
     kind = KINDS.get(SYNONYMS.get(only, only), Endpoint)
     matches = _where(request.items("WHERE"))
-    asked = [
-        keyword for keyword in list(request.left) if keyword in _KNOWN and request.flag(keyword)
-    ]
+    asked = [keyword for keyword in _KNOWN if request.flag(keyword)]
     shows_all = request.flag("ALL") or not (asked or is_generic)
     found = [
         each
@@ -45,18 +44,16 @@ def display_queues(desk: Desk, request: Request) -> str:
         if (each.name.startswith(name[:-1]) if is_generic else each.name == name)
     ]
     if not found:
-        raise CommandFailedError(f"{Reason.UNKNOWN_OBJECT_NAME.label}: No queue matches {name}.")
+        hint = name_hint(name, desk.definitions.all(kind))
+        unknown = Reason.UNKNOWN_OBJECT_NAME.label
+        raise CommandFailedError(f"{unknown}: No queue matches {name}.{hint}")
     details = []
     for queue in sorted(found, key=lambda each: each.name):
         values = _values(queue, ATTRIBUTES[type(queue)])
         if isinstance(queue, Queue):
             values["CURDEPTH"] = str(desk.engine.depth(queue.name))
         if matches(values):
-            chosen = {
-                keyword: value
-                for keyword, value in sorted(values.items())
-                if shows_all or keyword in asked
-            }
+            chosen = {each: values[each] for each in sorted(values) if shows_all or each in asked}
             details.append(_in_columns({"QUEUE": queue.name, "TYPE": keyword_of(queue)} | chosen))
     return "\n".join(details) or "No queue meets the condition."
 
@@ -64,9 +61,8 @@ def display_queues(desk: Desk, request: Request) -> str:
 def display_manager(desk: Desk, request: Request) -> str:
     values = _values(desk.definitions.manager, MANAGER_ATTRIBUTES)
     request.flag("ALL")
-    return _in_columns(
-        {keyword: value for keyword, value in values.items() if request.flag(keyword)} or values
-    )
+    asked = {keyword: value for keyword, value in values.items() if request.flag(keyword)}
+    return _in_columns(asked or values)
 
 
 def _values(source: Validated, attributes: Mapping[str, Attribute]) -> Shown:
@@ -79,9 +75,8 @@ def _where(items: tuple[str, ...]) -> Callable[[Shown], bool]:
     if not items:
         return lambda _: True
     if len(items) != 3 or items[1] not in _OPERATORS:
-        raise CommandFailedError(
-            "WHERE takes an attribute, an operator and a value: CURDEPTH GT 0."
-        )
+        example = "CURDEPTH GT 0"
+        raise CommandFailedError(f"WHERE takes an attribute, an operator and a value: {example}.")
     keyword, test, wanted = items
     if keyword not in _KNOWN:
         raise NotModelledError(f"{keyword} is not modelled.")

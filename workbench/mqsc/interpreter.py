@@ -30,6 +30,7 @@ _HANDLERS: dict[tuple[str, str], Callable[[Desk, Request], str]] = {
 }
 _OBJECTS = OTHER_OBJECTS | {kind for _, kind in _HANDLERS}
 _ENDINGS = ("END", "EXIT", "QUIT")
+_OTHER_COMMENTS = ("#", "//", "/*")
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,8 @@ def _run(desk: Desk, command: Command) -> MqscResult:
         return MqscResult(command.line, "failed", f"{error}{where}")
     skipped = tuple((keyword, word.line) for keyword, word in request.left.items())
     if skipped:
-        text += (
-            " Attributes skipped: "
-            + ", ".join(f"{keyword} (line {line})" for keyword, line in skipped)
-            + "."
-        )
+        places = ", ".join(f"{keyword} (line {line})" for keyword, line in skipped)
+        text += f" Attributes skipped: {places}."
     return MqscResult(command.line, "ok", text, skipped)
 
 
@@ -94,15 +92,16 @@ def _understand(command: Command) -> tuple[Callable[[Desk, Request], str], Reque
     first = next(words, None)
     verb = SYNONYMS.get(first.keyword, first.keyword) if first else command.text
     if verb not in VERBS:
-        raise CommandFailedError(f"{verb[:40]} is not an MQSC command.{suggestion(verb, VERBS)}")
+        is_comment = command.text.lstrip().startswith(_OTHER_COMMENTS)
+        hint = " A comment starts with *." if is_comment else suggestion(verb, VERBS)
+        raise CommandFailedError(f"{verb[:40]} is not an MQSC command.{hint}")
     target = next(words, None)
     if target is None:
         raise CommandFailedError(f"{verb} needs a type of object, such as QLOCAL.")
     kind = SYNONYMS.get(target.keyword, target.keyword)
     if kind not in _OBJECTS:
-        raise CommandFailedError(
-            f"{kind[:40]} is not a type of object.{suggestion(kind, _OBJECTS)}"
-        )
+        hint = suggestion(kind, _OBJECTS)
+        raise CommandFailedError(f"{kind[:40]} is not a type of object.{hint}")
     if (verb, kind) not in _HANDLERS:
         if kind in (*KINDS, "QUEUE") and verb in ("DEFINE", "ALTER", "DELETE", "CLEAR"):
             raise CommandFailedError(f"{verb} does not apply to {kind}. Did you mean QLOCAL?")

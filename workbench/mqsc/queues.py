@@ -7,7 +7,7 @@ from workbench.model.devices import Endpoint
 from workbench.model.filters import MessageFilter
 from workbench.model.message import State
 from workbench.model.reasons import Reason
-from workbench.model.wording import counted, suggestion
+from workbench.model.wording import counted, listed
 from workbench.mqsc.desk import Desk
 from workbench.mqsc.request import CommandFailedError, NotModelledError, Request
 from workbench.mqsc.vocabulary import (
@@ -16,6 +16,7 @@ from workbench.mqsc.vocabulary import (
     KINDS,
     MANAGER_ATTRIBUTES,
     keyword_of,
+    name_hint,
 )
 
 _IBMS_OWN = "SYSTEM."
@@ -67,11 +68,8 @@ def delete(desk: Desk, request: Request) -> str:
 
 def clear(desk: Desk, request: Request) -> str:
     name = _existing(desk, request).name
-    if any(
-        each.queue == name
-        for unit in desk.engine.uncommitted()
-        for each in (*unit.puts, *unit.gets)
-    ):
+    held = (each for unit in desk.engine.uncommitted() for each in (*unit.puts, *unit.gets))
+    if any(each.queue == name for each in held):
         raise CommandFailedError(f"{name} has uncommitted messages, so it cannot be cleared.")
     cleared = desk.engine.repair(lambda repair: repair.delete(MessageFilter(name, State.QUEUED)))
     return f"QLOCAL({name}) cleared of {counted(cleared.done, 'message')}."
@@ -81,19 +79,15 @@ def alter_manager(desk: Desk, request: Request) -> str:
     request.flag("FORCE")
     settings = request.settings(MANAGER_ATTRIBUTES)
     if not settings:
-        raise NotModelledError(
-            "Of the queue manager's attributes, only DEADQ and MAXUMSGS are modelled."
-        )
+        modelled = listed(list(MANAGER_ATTRIBUTES))
+        raise NotModelledError(f"Of the queue manager's attributes, only {modelled} are modelled.")
     desk.change(lambda old: old.but(manager=old.manager.but(**settings)))
     return "Queue manager altered."
 
 
 def _skip_unless_ours(desk: Desk, request: Request) -> None:
-    if (
-        request.name.startswith(_IBMS_OWN)
-        and not request.directive
-        and request.name not in desk.definitions.by_name
-    ):
+    is_ours = request.directive or request.name in desk.definitions.by_name
+    if request.name.startswith(_IBMS_OWN) and not is_ours:
         raise NotModelledError(f"{request.name} is one of IBM's own objects.")
     if (kind := request.value("TARGTYPE")) and kind != "QUEUE":
         raise NotModelledError(f"An alias of a {kind.lower()} is not modelled.")
@@ -110,10 +104,8 @@ def _find(desk: Desk, name: str, kind: type[Endpoint]) -> Endpoint:
         return found
     if isinstance(found, Endpoint):
         raise CommandFailedError(f"{name} is a {keyword_of(found)}.")
-    hint = suggestion(name, (each.name for each in desk.definitions.all(kind)))
-    raise CommandFailedError(
-        f"{Reason.UNKNOWN_OBJECT_NAME.label}: There is no queue named {name}.{hint}"
-    )
+    unknown, hint = Reason.UNKNOWN_OBJECT_NAME.label, name_hint(name, desk.definitions.all(kind))
+    raise CommandFailedError(f"{unknown}: There is no queue named {name}.{hint}")
 
 
 def _starting_settings(desk: Desk, request: Request) -> dict[str, Any]:
@@ -124,9 +116,8 @@ def _starting_settings(desk: Desk, request: Request) -> dict[str, Any]:
         model = _find(desk, like, kind)
         return {setting: getattr(model, setting) for setting in settings}
     fields = {name: kind.model_fields[name] for name in settings}
-    return {name: field.default for name, field in fields.items() if not field.is_required()} | {
-        **IBM_DEFAULTS[kind]
-    }
+    defaults = {name: field.default for name, field in fields.items() if not field.is_required()}
+    return {**defaults, **IBM_DEFAULTS[kind]}
 
 
 def _given_settings(request: Request) -> dict[str, Any]:
@@ -135,16 +126,12 @@ def _given_settings(request: Request) -> dict[str, Any]:
         request.flag(harmless)
     settings = request.settings(ATTRIBUTES[kind])
     request.refuse_slips(ATTRIBUTES[kind])
-    if foreign := [
-        each for each in request.left if any(each in other for other in ATTRIBUTES.values())
-    ]:
-        raise CommandFailedError(
-            f"A {request.target.keyword} has no {foreign[0]}.", request.left[foreign[0]].line
-        )
+    for keyword, word in request.left.items():
+        if any(keyword in others for others in ATTRIBUTES.values()):
+            raise CommandFailedError(f"A {request.target.keyword} has no {keyword}.", word.line)
     try:
         extra = json.loads(request.directive or "{}")
         return settings | {name: extra[name] for name in BEYOND_MQSC if name in extra}
     except (ValueError, TypeError, RecursionError):
-        raise CommandFailedError(
-            "The workbench's comment above this command is not a JSON object."
-        ) from None
+        text = "The workbench's comment above this command is not a JSON object."
+        raise CommandFailedError(text) from None

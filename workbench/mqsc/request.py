@@ -52,11 +52,8 @@ class Request:
         line = self.left[keyword].line if keyword in self.left else None
         items = self.items(keyword)
         if len(items) > 1:
-            raise CommandFailedError(
-                f"{keyword} takes one value. Text with spaces needs quotes, and a number has no "
-                "commas.",
-                line,
-            )
+            hint = "Text with spaces needs quotes, and a number has no commas."
+            raise CommandFailedError(f"{keyword} takes one value. {hint}", line)
         return items[0] if items else None
 
     def settings(self, attributes: Mapping[str, Attribute]) -> dict[str, Any]:
@@ -68,9 +65,8 @@ class Request:
             try:
                 settings[attribute.setting] = attribute.read(written)
             except ValueError as expected:
-                raise CommandFailedError(
-                    f"{keyword} takes {expected}, not {written or 'nothing'}.", line
-                ) from None
+                text = f"{keyword} takes {expected}, not {written or 'nothing'}."
+                raise CommandFailedError(text, line) from None
         return settings
 
     def refuse_slips(self, attributes: Iterable[str]) -> None:
@@ -78,20 +74,14 @@ class Request:
         for keyword, word in self.left.items():
             close = get_close_matches(keyword, [*attributes, "REPLACE"], n=1, cutoff=0.82)
             if close and keyword not in LOOKALIKES:
-                raise CommandFailedError(
-                    f"{keyword} is not an attribute. Did you mean {close[0]}?", word.line
-                )
+                text = f"{keyword} is not an attribute. Did you mean {close[0]}?"
+                raise CommandFailedError(text, word.line)
 
     def explain(self, error: DefinitionError) -> CommandFailedError:
         """In MQSC's words, and at the attribute's own line."""
         problem = error.problems[0]
-        known = [
-            self._lines[part]
-            for part in problem.path
-            if isinstance(part, str) and part in self._lines
-        ]
-        return (
-            CommandFailedError(f"{known[0][0]}: {problem.text}", known[0][1])
-            if known
-            else CommandFailedError(problem.text)
-        )
+        for part in problem.path:
+            if isinstance(part, str) and part in self._lines:
+                keyword, line = self._lines[part]
+                return CommandFailedError(f"{keyword}: {problem.text}", line)
+        return CommandFailedError(problem.text)

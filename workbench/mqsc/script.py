@@ -19,32 +19,30 @@ _LONGEST_DESCRIPTION = 64
 def export_script(definitions: Definitions) -> str:
     paragraphs = ["* Queue definitions from Queue Workbench. Links and other devices have no MQSC."]
     paragraphs += map(_definition, definitions.all(Endpoint))
-    if any(
-        getattr(definitions.manager, each.setting) != getattr(ManagerSettings(), each.setting)
-        for each in MANAGER_ATTRIBUTES.values()
-    ):
-        paragraphs.append(_command("ALTER QMGR", definitions.manager, MANAGER_ATTRIBUTES))
+    manager = _command("ALTER QMGR", definitions.manager, MANAGER_ATTRIBUTES)
+    if manager != _command("ALTER QMGR", ManagerSettings(), MANAGER_ATTRIBUTES):
+        paragraphs.append(manager)
     paragraphs.append("\n".join(_authority_records(definitions.access)))
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
 def _definition(queue: Endpoint) -> str:
-    # DESCR is one line of at most 64 bytes. The comment keeps whatever that cannot hold.
-    short = (
-        " ".join(printable(queue.description.replace("\n", " ")).split())
-        .encode()[:_LONGEST_DESCRIPTION]
-        .decode(errors="ignore")
-        .strip()
-    )
+    """A comment above it keeps whatever MQSC cannot hold."""
+    short = _as_descr(queue.description)
     beyond = queue.model_dump(mode="json", include=set(BEYOND_MQSC))
-    usual = {name: field.default for name, field in type(queue).model_fields.items()} | {
-        "description": short
-    }
+    usual = {name: field.default for name, field in type(queue).model_fields.items()}
+    usual["description"] = short
     beyond = {name: value for name, value in beyond.items() if value != usual[name]}
     needs_comment = beyond or queue.name.startswith("SYSTEM.")
     comment = f"{DIRECTIVE} {json.dumps(beyond)}\n" if needs_comment else ""
     head = f"DEFINE {keyword_of(queue)}({quoted(queue.name)}) REPLACE"
     return comment + _command(head, queue.but(description=short), ATTRIBUTES[type(queue)])
+
+
+def _as_descr(description: str) -> str:
+    """One line of at most 64 bytes."""
+    line = " ".join(printable(description.replace("\n", " ")).split())
+    return line.encode()[:_LONGEST_DESCRIPTION].decode(errors="ignore").strip()
 
 
 def _command(head: str, source: Validated, attributes: Mapping[str, Attribute]) -> str:
@@ -61,10 +59,7 @@ def _authority_records(rules: AccessRules) -> Iterator[str]:
         if rules.mode != "oam" or grant.user == EVERYONE:
             yield f"* Profile {grant.profile} gives {grant.holder} {grant.wording(rules.mode)}."
             continue
-        holder = (
-            f"PRINCIPAL({quoted(grant.user)})"
-            if grant.user
-            else f"GROUP({quoted(grant.group or '')})"
-        )
+        entity = "PRINCIPAL" if grant.user else "GROUP"
+        holder = f"{entity}({quoted(grant.user or grant.group or '')})"
         record = f"SET AUTHREC PROFILE({quoted(grant.profile)}) OBJTYPE(QUEUE) {holder}"
         yield f"{record} AUTHADD({authorities(grant.verbs('oam'))})"
