@@ -54,6 +54,15 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         ("max_depth = 5", "max_depth\u00a0= 5", "line 11 .* no-break space"),
         ('"SECOND"', "“SECOND”", "line 10 .* curly quotes"),
         ("format = 1", "```toml\nformat = 1", "line 1 .* backticks"),
+        ("format = 1", 'format = "2"\nnovelty = 1', "newer"),
+        ('"queue"', "queue", "line 4 .* quotes around a text"),
+        ("max_depth = 5", "paused = True", "line 11 .* small letters"),
+        ("max_depth = 5", "max_depth: 5", "line 11 .* no colon"),
+        ("max_depth = 5", "<<<<<<< HEAD", "line 11 .* merge"),
+        ('"Ward Ö"', '"MSH|^~\\&|"', "line 6 .* backslash"),
+        ("PID|1\n'''", "PID|", "never closed"),
+        ("[[link]]", "[link]", r"line 14: link: Write \[\[link\]\]"),
+        ("max_depth = 5", 'title = "Late"', "line 11: title: Move this to the top"),
     ],
 )
 def test_a_mistake_is_reported_with_its_line(tmp_path, right, wrong, saying):
@@ -68,3 +77,22 @@ def test_every_bundled_example_reads_and_describes_itself(name):
     scenario = find_scenario(name)
     assert scenario.description
     assert scenario.definitions.devices
+
+
+@pytest.mark.parametrize(
+    ("content", "saying"),
+    [
+        (b"SQLite format 3\0" + bytes(100), "not a scenario. It is a workspace"),
+        (TEXT.encode()[:90] + bytes(4_000), "not a scenario. .* damaged"),
+        (b'{"device": []}', "not a scenario. It looks like JSON"),
+        (b"MSH|^~\\&|A|SHM\r", "not a scenario. It holds messages"),
+        (b"[project]\nname = 'x'\n[tool.ruff]\n", "line 1: project: .* another program's file"),
+        (b"# Nothing yet.\n", "The file is empty"),
+    ],
+    ids=["database", "zeroed", "json", "hl7", "other toml", "empty"],
+)
+def test_a_damaged_or_foreign_file_is_called_that(tmp_path, content, saying):
+    file = tmp_path / "site.toml"
+    file.write_bytes(content)
+    with pytest.raises(ScenarioError, match=saying):
+        read_scenario(file)

@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.scenarios.written_tests import run_test_in
 from workbench.__main__ import main
 from workbench.scenarios.as_test import as_test
 from workbench.scenarios.examples import example_files, find_scenario
@@ -54,13 +55,6 @@ def story(tmp_path):
     return write
 
 
-def run_test_in(source, request):
-    names = {}
-    exec(source, names)
-    [test] = [value for name, value in names.items() if name.startswith("test_")]
-    test(*map(request.getfixturevalue, test.__code__.co_varnames[: test.__code__.co_argcount]))
-
-
 @pytest.mark.parametrize("name", example_files())
 def test_every_bundled_scenario_checks_itself_and_passes(name):
     assert any(step.expect or step.do == "exchange" for step in find_scenario(name).steps)
@@ -86,7 +80,8 @@ def test_what_users_typed_stays_text_in_a_written_test(story, request):
         ("depth = 1", "depth = 2", "should be 2, but is 1"),
         ("backout_counts = [1]", "backout_counts = [0]", r"should be \[0\], but is \[1\]"),
         ("reason = 2085", "reason = 2033", "should be .*2033.*but is .*2085"),
-        ("reason = 2085", "", "but is .*2085"),
+        ("reason = 2085", "", "but is .*2085.* add reason = 2085"),
+        ("reason = 2085", "reason = 2034", "should be 2034, but"),
     ],
 )
 def test_an_expectation_that_is_not_met_fails_with_the_steps_and_queues(story, old, new, said):
@@ -103,6 +98,9 @@ def test_an_expectation_that_is_not_met_fails_with_the_steps_and_queues(story, o
         ("syncpoint", "syncpont", "line 16: .*syncpoint"),
         ('body = "hello"', 'base64 = true\nbody = "!!!"', "cannot be turned into bytes"),
         ("depth = 1", "dept = 1", "line 20: .*depth"),
+        ('do = "put"\n', "", "line 8: step: Say what it does"),
+        ('[{ queue = "Q", depth = 1, backout_counts = [1] }]', "{}", "line 20: .* is a list"),
+        ("2085", '"MQRC_UNKNOWN_OBJECT_NAME"', "line 25: .* which is 2085"),
     ],
 )
 def test_a_mistake_in_a_step_is_given_with_its_line_and_a_suggestion(story, old, new, said):
@@ -122,6 +120,17 @@ def test_run_prints_each_step_sets_the_status_and_writes_junit(
     root = ElementTree.parse(report)
     found = [len(root.findall(f".//{tag}")) for tag in ("testcase", "failure", "skipped")]
     assert found == [4, failed, skipped]
+
+
+def test_a_failure_gives_its_line_and_the_queues_in_print_and_in_junit(story, tmp_path, capsys):
+    report = tmp_path / "not yet made" / "report.xml"
+    file = story('do = "backout"', 'do = "backout"\nby = "server"')
+    assert main(["run", str(file), "--junit", str(report)]) == 1
+    for told in (capsys.readouterr().out, ElementTree.parse(report).findtext(".//failure")):
+        assert "server backs out. It has made no call, unlike app." in told
+        assert f"Step 3 is in {file}, line 18." in told
+        assert "Q: depth 0, 1 queued" in told
+        assert "1 get not yet committed" in told
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit
 
+from tests.scenarios.written_tests import run_test_in
 from workbench.scenarios.examples import example_files, find_scenario
 from workbench.scenarios.file import read_scenario
 from workbench.testing import run_scenario
@@ -10,13 +11,6 @@ def present(window, name):
     window.hands.menu("show_gallery")
     window.hands.click(f"gallery_present_{name}")
     return window.hands
-
-
-def run_saved_test(file, **fixtures):
-    names = {}
-    exec(file.read_text("utf-8"), names)
-    [test] = [value for name, value in names.items() if name.startswith("test_")]
-    test(**fixtures)
 
 
 @pytest.fixture
@@ -82,10 +76,10 @@ def test_a_recording_is_narrated_and_saved_as_a_scenario_that_checks_itself(reco
     assert recorded.queue_manager.count("DC.OUT", state="error") == 0
 
 
-def test_a_recording_is_saved_as_a_test(recorded, tmp_path, qm):
+def test_a_recording_is_saved_as_a_test(recorded, tmp_path, qm, request):
     recorded.hands.click("steps_save_test")
     recorded.hands.choose_file(tmp_path / "test_story.py")
-    run_saved_test(tmp_path / "test_story.py", queue_manager=qm)
+    run_test_in((tmp_path / "test_story.py").read_text("utf-8"), request, queue_manager=qm)
     assert qm.count("DC.OUT", state="error") == 2
 
 
@@ -114,13 +108,14 @@ def test_the_flow_is_saved_as_a_scenario(example, tmp_path):
     assert read_scenario(tmp_path / "flow.toml").definitions == example.widget.session.definitions
 
 
-def test_the_tester_saves_what_it_showed_as_a_test(window, tmp_path, qm):
+def test_the_tester_saves_what_it_showed_as_a_test(window, tmp_path, qm, request):
     window.tester.open()
     window.tester.finish()
     window.hands.click("tester_save_test_button")
     window.hands.choose_file(tmp_path / "test_exchange.py")
-    assert "outcome ==" in (tmp_path / "test_exchange.py").read_text("utf-8")
-    run_saved_test(tmp_path / "test_exchange.py", queue_manager=qm)
+    source = (tmp_path / "test_exchange.py").read_text("utf-8")
+    assert "outcome ==" in source
+    run_test_in(source, request, queue_manager=qm)
 
 
 def test_a_recording_saved_over_a_scenario_keeps_its_description_and_samples(recorded, tmp_path):

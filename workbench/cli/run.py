@@ -5,18 +5,18 @@ from pathlib import Path
 
 from workbench.cli.output import complain, say
 from workbench.model.errors import WorkbenchError
+from workbench.scenarios.evidence import describe_failure
 from workbench.scenarios.examples import find_scenario
 from workbench.scenarios.junit import Report
 from workbench.scenarios.runner import Performance
+from workbench.scenarios.scenario import Scenario
 
 SUMMARY = "run scenarios' steps in a scratch workspace"
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("scenarios", nargs="+", metavar="EXAMPLE_OR_TOML")
-    parser.add_argument(
-        "--junit", type=Path, metavar="FILE", help="also write the results as JUnit XML"
-    )
+    parser.add_argument("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
     parser.add_argument("--allow-code", action="store_true", help="let their custom code run")
 
 
@@ -30,13 +30,20 @@ def run(given: Namespace) -> int:
         except WorkbenchError as error:
             complain(str(error))
             report.add_unreadable(name, str(error))
-            continue
-        say(scenario.title)
-        with Performance(scenario, allow_code=given.allow_code) as performance:
-            for result in performance.until_a_failure():
-                say(str(result), at_once=True)
-        report.add(scenario, performance.results)
+        else:
+            _perform(scenario, report, allow_code=given.allow_code)
     say(report.summary)
     if given.junit:
         report.write(given.junit)
     return 0 if report.is_clean else 1
+
+
+def _perform(scenario: Scenario, report: Report, *, allow_code: bool) -> None:
+    say(scenario.title)
+    with Performance(scenario, allow_code=allow_code) as performance:
+        for result in performance.until_a_failure():
+            say(str(result), at_once=True)
+        evidence = describe_failure(performance) if performance.has_failed else ""
+    if evidence:
+        say(f"\n{evidence}\n", at_once=True)
+    report.add(scenario, performance.results, evidence)

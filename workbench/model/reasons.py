@@ -41,11 +41,12 @@ FIRST_APPLICATION_CODE = 65536  # MQFB_APPL_FIRST
 
 
 def reason_label(code: int) -> str:
-    """A dead letter's reason, which may be IBM's or an application's own."""
+    """Any code: one of those above, another of IBM's, or an application's own."""
     try:
         return Reason(code).label
     except ValueError:
-        return f"{code} (the application's own code)"
+        is_own = code >= FIRST_APPLICATION_CODE
+        return f"{code} (the application's own code)" if is_own else str(code)
 
 
 class MQError(WorkbenchError):

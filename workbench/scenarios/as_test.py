@@ -52,11 +52,8 @@ def _set_up(definitions: Definitions) -> Iterator[Call]:
             yield defining(device, *LAYOUT, "description", "outputs")
     for link in definitions.links:
         source = definitions.device(link.source)
-        when = (
-            source.written().get("outputs", {}).get(link.target)
-            if isinstance(source, Branch)
-            else None
-        )
+        outputs = source.written().get("outputs", {}) if isinstance(source, Branch) else {}
+        when = outputs.get(link.target)
         yield Call("link", link.ends, {} if when is None else {"when": when})
         if link.cut:
             yield Call("alter_link", link.ends, {"cut": True})

@@ -1,7 +1,7 @@
 """A scenario file as TOML: its format version, its definitions, and the lines of its mistakes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from workbench.formats.scripts import read_script
 from workbench.model.definitions import Definitions
 from workbench.model.errors import DefinitionError, Problem, WorkbenchError
 from workbench.scenarios.locate import line_of
+from workbench.scenarios.syntax import likely_slip, other_kind_of_file
 
 FORMAT_VERSION = 1
 # A TOML table is named for one thing, and the definitions hold many.
@@ -22,12 +23,6 @@ PARTS = {
     "system": "systems",
     "device": "devices",
     "link": "links",
-}
-# What web pages, word processors and chats leave in text that is copied from them.
-_PASTED = {
-    "[\u00a0\u202f]": "The line has a no-break space. Type an ordinary space in its place.",
-    "[\u2018\u2019\u201c\u201d]": "The line has curly quotes. Put straight ones around a value.",
-    "^```": "Remove the lines of backticks around the text.",
 }
 _TABLES = {part: table for table, part in PARTS.items()}
 
@@ -40,23 +35,18 @@ def parse(path: Path, text: str) -> tomlkit.TOMLDocument:
     try:
         document = tomlkit.parse(text)
     except (TOMLKitError, RecursionError) as error:
-        raise ScenarioError(f"{path} is not valid TOML: {error}{_hint(text, error)}") from None
-    version = document.get("format")
-    if isinstance(version, int) and version > FORMAT_VERSION:
+        if kind := other_kind_of_file(text):
+            raise ScenarioError(f"{path} is not a scenario. {kind}.") from None
+        slip = likely_slip(text, error.line) if isinstance(error, ParseError) else None
+        hint = f". {slip}" if slip else ""
+        raise ScenarioError(f"{path} is not valid TOML: {error}{hint}") from None
+    version = str(document.get("format"))
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", version) and float(version) > FORMAT_VERSION:
         raise ScenarioError(
             f"{path} was written by a newer Queue Workbench (format {version}; this one reads up "
             f"to {FORMAT_VERSION}). Upgrade to open it."
         )
     return document
-
-
-def _hint(text: str, error: Exception) -> str:
-    if not isinstance(error, ParseError):
-        return ""
-    line = "".join(text.split("\n")[error.line - 1 : error.line])
-    # Inside a text that is properly quoted, any character is at home.
-    line = re.sub(r"""'[^']*'|"[^"]*"|#.*""", "", line)
-    return next((f". {hint}" for mark, hint in _PASTED.items() if re.search(mark, line)), "")
 
 
 @contextmanager
@@ -66,12 +56,13 @@ def reading(path: Path) -> Iterator[dict[str, Any]]:
     try:
         yield parse(path, text).unwrap()
     except DefinitionError as error:
-        lines = ((line_of(text, each.path), each) for each in error.problems)
-        said = (
-            f"{path}, line {line}: {problem}" if line else f"{path}: {problem}"
-            for line, problem in lines
-        )
+        said = (f"{place_of(path, text, each.path)}: {each}" for each in error.problems)
         raise ScenarioError("\n".join(said)) from None
+
+
+def place_of(path: Path, text: str, value_path: Sequence[str | int]) -> str:
+    line = line_of(text, value_path)
+    return f"{path}, line {line}" if line else str(path)
 
 
 def definitions_in(values: dict[str, Any]) -> Definitions:

@@ -20,8 +20,8 @@ def find_scenario(example_or_path: str) -> Scenario:
     examples = example_files()
     path = examples.get(example_or_path, Path(example_or_path))
     if not path.exists():
+        names = listed(list(examples), most=len(examples))
         raise ScenarioError(
-            f"{example_or_path} is neither a file nor an example. "
-            f"The examples are {listed(list(examples), most=len(examples))}."
+            f"{example_or_path} is neither a file nor an example. The examples are {names}."
         )
     return replace(read_scenario(path), is_bundled=example_or_path in examples)

@@ -17,27 +17,20 @@ class Report:
     def __init__(self) -> None:
         self._root = Element("testsuites")
 
-    def add(self, scenario: Scenario, results: Sequence[StepResult]) -> None:
+    def add(self, scenario: Scenario, results: Sequence[StepResult], evidence: str = "") -> None:
+        """A failure's text is the steps so far, and then `evidence`."""
         suite = SubElement(self._root, "testsuite", name=printable(scenario.name))
         for number, (step, result) in enumerate(zip_longest(scenario.steps, results), start=1):
-            case = SubElement(
-                suite,
-                "testcase",
-                classname=printable(scenario.name),
-                name=printable(f"{number}. {step.title}"),
-            )
+            case = _add_case(suite, f"{number}. {step.title}")
             if result is None:
                 SubElement(case, "skipped", message="An earlier step failed.")
             elif result.faults:
-                SubElement(case, "failure", message=printable(" ".join(result.faults)))
+                story = "\n".join([*map(str, results), evidence])
+                _add_fault(case, "failure", " ".join(result.faults), story)
 
     def add_unreadable(self, name: str, why: str) -> None:
         suite = SubElement(self._root, "testsuite", name=printable(name))
-        SubElement(
-            SubElement(suite, "testcase", classname=printable(name), name="reading"),
-            "error",
-            message=printable(why),
-        )
+        _add_fault(_add_case(suite, "reading"), "error", why.replace("\n", " "), why)
 
     @property
     def is_clean(self) -> bool:
@@ -48,19 +41,28 @@ class Report:
     def summary(self) -> str:
         totals = _totals(self._root)
         failed = totals["failures"] + totals["errors"]
-        return (
-            f"{totals['tests'] - failed - totals['skipped']} passed, {failed} failed, "
-            f"{totals['skipped']} skipped"
-        )
+        passed = totals["tests"] - failed - totals["skipped"]
+        return f"{passed} passed, {failed} failed, {totals['skipped']} skipped"
 
     def write(self, path: Path) -> None:
         for element in (self._root, *self._root):
             element.attrib |= {name: str(total) for name, total in _totals(element).items()}
         indent(self._root)
         try:
+            path.parent.mkdir(parents=True, exist_ok=True)
             ElementTree(self._root).write(path, encoding="utf-8", xml_declaration=True)
         except OSError as error:
             raise WorkbenchError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _add_case(suite: Element, name: str) -> Element:
+    return SubElement(suite, "testcase", classname=suite.attrib["name"], name=printable(name))
+
+
+def _add_fault(case: Element, kind: str, message: str, text: str) -> None:
+    """Some CI servers show the message, and others only the text."""
+    fault = SubElement(case, kind, message=printable(message))
+    fault.text = "\n".join(map(printable, text.split("\n")))
 
 
 def _totals(element: Element) -> dict[str, int]:

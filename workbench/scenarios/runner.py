@@ -29,10 +29,8 @@ class StepResult:
     exchange: Run | None = None
 
     def __str__(self) -> str:
-        line = (
-            f"{'FAILED' if self.faults else 'ok':6} {self.number:2}. {self.step.title}. "
-            f"{self.happened}"
-        )
+        verdict = "FAILED" if self.faults else "ok"
+        line = f"{verdict:6} {self.number:2}. {self.step.title}. {self.happened}"
         return "\n".join([line.rstrip(), *(f"{'':11}{fault}" for fault in self.faults)])
 
 
@@ -49,10 +47,9 @@ class Performance:
             ids=counting_ids(b"SCENARIO"),
             is_rehearsal=True,
         )
-        self.play = Play(
-            QueueManager(workspace), clock, allows_code=allow_code or scenario.is_bundled
-        )
-        if self.play.allows_code:
+        allows_code = allow_code or scenario.is_bundled
+        self.play = Play(QueueManager(workspace), clock, allows_code=allows_code)
+        if allows_code:
             workspace.approvals.approve_all(scenario.definitions, remember=False)
 
     def __enter__(self) -> Self:
@@ -69,6 +66,11 @@ class Performance:
     def is_over(self) -> bool:
         return len(self.results) == len(self.scenario.steps)
 
+    @property
+    def has_failed(self) -> bool:
+        """Whether the latest step did."""
+        return bool(self.results and self.results[-1].faults)
+
     def advance(self) -> StepResult:
         step, play = self.scenario.steps[len(self.results)], self.play
         play.faults, play.exchange, reason = [], None, 0
@@ -80,20 +82,16 @@ class Performance:
             happened = ""
             play.faults.append(str(error))
         if reason != step.reason:
-            play.faults.append(
-                f"The reason should be {reason_label(step.reason)}, but is {reason_label(reason)}."
-            )
+            play.faults.append(_wrong_reason(step.reason, reason))
         self._check(step)
-        self.results.append(
-            StepResult(
-                len(self.results) + 1, step, happened, tuple(play.faults), reason, play.exchange
-            )
-        )
-        return self.results[-1]
+        number = len(self.results) + 1
+        result = StepResult(number, step, happened, tuple(play.faults), reason, play.exchange)
+        self.results.append(result)
+        return result
 
     def until_a_failure(self) -> Iterator[StepResult]:
         """The steps after a failed one would only fail in its wake."""
-        while not self.is_over and not (self.results and self.results[-1].faults):
+        while not self.is_over and not self.has_failed:
             yield self.advance()
 
     def _check(self, step: Step) -> None:
@@ -104,9 +102,13 @@ class Performance:
             except MQError as error:
                 play.faults.append(error.cause)
         if step.findings is not None:
-            play.compare(
-                "The route check's number of findings", step.findings, len(play.qm.check_routes())
-            )
+            findings = len(play.qm.check_routes())
+            play.compare("The route check's number of findings", step.findings, findings)
         if play.faults:
             holdups = play.workspace.pump.holdups.items()
             play.faults += [f"{name} waits. {holdup.reason}" for name, holdup in holdups]
+
+
+def _wrong_reason(expected: int, seen: int) -> str:
+    fault = f"The reason should be {reason_label(expected)}, but is {reason_label(seen)}."
+    return fault if expected else f"{fault} If that is meant, add reason = {seen}."

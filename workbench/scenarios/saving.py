@@ -124,14 +124,12 @@ def _item(value: Any, *, is_inline: bool = False) -> Any:
         array = tomlkit.array()
         array.extend(_item(each, is_inline=True) for each in value)
         return array.multiline(not is_inline and len(array.as_string()) > _LONGEST_ARRAY)
-    is_block = (
-        isinstance(value, str)
-        and "\n" in value
-        and "'''" not in value
-        and value.replace("\n", "").replace("\t", "").isprintable()
-    )
-    return (
-        tomlkit.value(f"'''\n{value}'''")
-        if is_block and not is_inline and not value.endswith("'")
-        else value
-    )
+    if isinstance(value, str) and not is_inline and _suits_a_block(value):
+        return tomlkit.value(f"'''\n{value}'''")
+    return value
+
+
+def _suits_a_block(text: str) -> bool:
+    """Between triple quotes nothing is escaped, so a message reads as it is."""
+    is_printable = text.replace("\n", "").replace("\t", "").isprintable()
+    return "\n" in text and is_printable and "'''" not in text and not text.endswith("'")

@@ -29,11 +29,10 @@ class Scenario:
         """Returns why each one that was refused was."""
         refusals = []
         for number, sample in enumerate(self.samples, start=1):
+            connection = Connection(workspace.engine, sample.user)
+            options: dict[str, Any] = {"persistent": True} | sample.options()
             try:
-                options: dict[str, Any] = {"persistent": True} | sample.options()
-                Connection(workspace.engine, sample.user).put(
-                    sample.queue, sample.as_sent, **options
-                )
+                connection.put(sample.queue, sample.as_sent, **options)
             except MQError as error:
                 refusals.append(f"Sample message {number} was not put. {error}")
         return refusals

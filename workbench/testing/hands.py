@@ -1,6 +1,7 @@
 """Real mouse and key events, aimed at widgets by their object names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from operator import methodcaller
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListView,
     QMenu,
+    QMenuBar,
     QPlainTextEdit,
     QScrollArea,
     QTabBar,
@@ -25,13 +27,18 @@ from PySide6.QtWidgets import (
 )
 from pytestqt.qtbot import QtBot
 
+from workbench.model.wording import suggestion
 from workbench.ui.main_window import MainWindow
 from workbench.ui.presenter import Presenter
+
+# When a driver says what it cannot do, the line to look at is the test's own.
+__tracebackhide__ = methodcaller("errisinstance", AssertionError)
 
 AnyWidget = TypeVar("AnyWidget", bound=QWidget)
 
 _PATIENCE_MS = 60_000
 _LAYOUT_DEPTH = 8
+_PLAIN = Qt.KeyboardModifier.NoModifier
 
 
 class Hands:
@@ -58,9 +65,8 @@ class Hands:
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         # The offscreen platform does not give the keyboard back when a dialog closes.
         front = self._front()
-        if self.window.isVisible() and not (
-            QApplication.activePopupWidget() or front.isActiveWindow()
-        ):
+        has_keyboard = QApplication.activePopupWidget() or front.isActiveWindow()
+        if self.window.isVisible() and not has_keyboard:
             front.activateWindow()
             QApplication.processEvents()
 
@@ -68,7 +74,9 @@ class Hands:
         for widget in self.window.findChildren(kind, name):
             if widget.isVisible():
                 return widget
-        raise AssertionError(f"No {kind.__name__} named {name} is showing.")
+        names = {each.objectName() for each in self.window.findChildren(kind)}
+        hint = " It is there, but hidden." if name in names else suggestion(name, names)
+        raise AssertionError(f"No {kind.__name__} named {name} is showing.{hint}")
 
     def is_showing(self, name: str) -> bool:
         return any(each.isVisible() for each in self.window.findChildren(QWidget, name))
@@ -89,20 +97,14 @@ class Hands:
 
     def click(self, name: str) -> None:
         self.log.append(f"click {name}")
-        widget = self.find(name, QWidget)
-        assert widget.isEnabled(), f"{name} is disabled."
-        where = (
-            QPoint(8, widget.height() // 2)
-            if isinstance(widget, QCheckBox)
-            else widget.rect().center()
-        )
+        widget = self._usable(name)
+        where = widget.rect().center()
+        if isinstance(widget, QCheckBox):  # It may be far wider than its box and caption.
+            where.setX(8)
         self.click_at(widget, where)
 
     def click_at(
-        self,
-        widget: QWidget,
-        where: QPoint,
-        modifiers: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier,
+        self, widget: QWidget, where: QPoint, modifiers: Qt.KeyboardModifier = _PLAIN
     ) -> None:
         QTest.mouseClick(widget, Qt.MouseButton.LeftButton, modifiers, where)
         self.settle()
@@ -114,27 +116,21 @@ class Hands:
         self.settle()
 
     def type(self, text: str) -> None:
-        self.log.append(f"type {text!r}")
+        self.log.append("type a password" if _is_secret(self._focused()) else f"type {text!r}")
         for character in text:
             if character == "\n":
                 QTest.keyClick(self._focused(), Qt.Key.Key_Return)
             elif character.isascii():
                 QTest.keyClicks(self._focused(), character)
             else:  # QTest has keys for ASCII only.
-                event = QKeyEvent(
-                    QEvent.Type.KeyPress, 0, Qt.KeyboardModifier.NoModifier, character
-                )
+                event = QKeyEvent(QEvent.Type.KeyPress, 0, _PLAIN, character)
                 QApplication.sendEvent(self._focused(), event)
         self.settle()
 
     def fill(self, name: str, value: str | int | bool) -> None:
         """Types into a field, picks from a list, or ticks a box, whichever `name` is."""
-        self.log.append(
-            f"fill {name}"
-            + ("" if isinstance(self.find(name, QWidget), QLineEdit) else f" with {value!r}")
-        )
-        widget = self.find(name, QWidget)
-        assert widget.isEnabled(), f"{name} is disabled."
+        self.log.append(f"fill {name}")
+        widget = self._usable(name)
         if isinstance(widget, QCheckBox):
             if widget.isChecked() != value:
                 self.click(name)
@@ -153,13 +149,14 @@ class Hands:
         self.log.append(f"open the tab {title} of {owner}")
         widget = self.find(owner, QWidget)
         bar = widget if isinstance(widget, QTabBar) else widget.findChild(QTabBar)
-        assert bar, f"{owner} has no tabs."
+        if not bar:
+            raise AssertionError(f"{owner} has no tabs.")
         titles = [bar.tabText(index) for index in range(bar.count())]
-        matching = [
-            index for index, text in enumerate(titles) if text.lower().startswith(title.lower())
-        ]
-        assert matching, f"{owner} has no tab {title}, only {titles}."
-        self.click_at(bar, bar.tabRect(matching[0]).center())
+        for index, text in enumerate(titles):
+            if text.lower().startswith(title.lower()):
+                self.click_at(bar, bar.tabRect(index).center())
+                return
+        raise AssertionError(f"{owner} has no tab {title}, only {titles}.")
 
     def reveal(self, tabs_name: str, name: str) -> None:
         """Opens whichever tab has the widget of that name, and scrolls to it."""
@@ -179,16 +176,17 @@ class Hands:
     def menu(self, name: str) -> None:
         """Opens the menus that lead to the action of that name, and clicks it."""
         self.log.append(f"choose the menu entry {name}")
-        bar = self.window.menuBar()
-        route = _route_to(name, bar)
-        assert route, f"No menu has an entry named {name}."
-        assert route[-1][1].isEnabled(), f"{name} is disabled."
+        routes = list(_routes(self.window.menuBar()))
+        names = [route[-1][1].objectName() for route in routes]
+        if name not in names:
+            raise AssertionError(f"No menu has an entry named {name}.{suggestion(name, names)}")
+        route = routes[names.index(name)]
+        if not route[-1][1].isEnabled():
+            raise AssertionError(f"{name} is disabled.")
         for holder, entry in route:
-            assert isinstance(holder, QMenu | type(bar))
             self.wait_until(holder.isVisible)
-            QTest.mouseClick(
-                holder, Qt.MouseButton.LeftButton, pos=holder.actionGeometry(entry).center()
-            )
+            where = holder.actionGeometry(entry).center()
+            QTest.mouseClick(holder, Qt.MouseButton.LeftButton, pos=where)
         self.settle()
 
     def choose_file(self, path: Path) -> None:
@@ -197,14 +195,24 @@ class Hands:
         # Qt asks that question in an event loop of its own, from which no test could answer.
         dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
         name = dialog.findChild(QLineEdit, "fileNameEdit")
-        assert name, "The system's own file dialog cannot be driven."
+        if not name:
+            raise AssertionError("The system's own file dialog cannot be driven.")
         name.setText(str(path))
         QTest.keyClick(name, Qt.Key.Key_Return)
         self.settle()
 
+    def _usable(self, name: str) -> QWidget:
+        widget = self.find(name, QWidget)
+        if not widget.isEnabled():
+            raise AssertionError(f"{name} is disabled.")
+        return widget
+
     def _pick(self, box: QComboBox, text: str) -> None:
+        self.log.append(f"pick {text!r}")
         index = box.findText(text)
-        assert index >= 0, f"{box.objectName()} does not offer {text}."
+        if index < 0:
+            offered = [box.itemText(each) for each in range(box.count())]
+            raise AssertionError(f"{box.objectName()} does not offer {text}, only {offered}.")
         box.setFocus()
         QTest.keyClick(box, Qt.Key.Key_Space)
         for key in (Qt.Key.Key_Home, *[Qt.Key.Key_Down] * index, Qt.Key.Key_Return):
@@ -220,11 +228,13 @@ class Hands:
         return front.focusWidget() or front
 
 
-def _route_to(name: str, holder: QWidget) -> list[tuple[QWidget, QAction]]:
+def _is_secret(widget: QWidget) -> bool:
+    return isinstance(widget, QLineEdit) and widget.echoMode() != QLineEdit.EchoMode.Normal
+
+
+def _routes(holder: QMenuBar | QMenu) -> Iterator[list[tuple[QMenuBar | QMenu, QAction]]]:
+    """For each entry under it, the clicks that lead there."""
     for entry in holder.actions():
-        if entry.objectName() == name:
-            return [(holder, entry)]
-        menu = QMenu.menuInAction(entry)
-        if menu and (rest := _route_to(name, menu)):
-            return [(holder, entry), *rest]
-    return []
+        yield [(holder, entry)]
+        if menu := QMenu.menuInAction(entry):
+            yield from ([(holder, entry), *rest] for rest in _routes(menu))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +11,8 @@ import pytest
 from workbench.manager import QueueManager, workspace_of
 from workbench.model.clock import ManualClock
 from workbench.model.errors import WorkbenchError
-from workbench.testing.evidence import describe_journeys, describe_queues, keep_workspace
-from workbench.testing.running import run_scenario
+from workbench.testing.evidence import report_sections
+from workbench.testing.running import failure_of
 
 if TYPE_CHECKING:
     from workbench.testing.window import WindowDriver
@@ -37,11 +37,8 @@ def _workbench_home(
 @pytest.fixture
 def queue_manager(request: pytest.FixtureRequest, _workbench_home: Path) -> Iterator[QueueManager]:
     """A fresh queue manager in a temporary folder."""
-    clock = (
-        request.getfixturevalue("workbench_clock")
-        if "workbench_clock" in request.fixturenames
-        else None
-    )
+    has_clock = "workbench_clock" in request.fixturenames
+    clock = request.getfixturevalue("workbench_clock") if has_clock else None
     with QueueManager.open(_workbench_home / "test.qwb", clock=clock) as manager:
         yield manager
 
@@ -57,11 +54,11 @@ def workbench_window(
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     qtbot = request.getfixturevalue("qtbot")
 
+    from workbench.testing.offscreen import without_its_complaints
     from workbench.testing.window import WindowDriver
 
-    driver = WindowDriver(qtbot, _workbench_home)
-    yield driver
-    driver.close()
+    with without_its_complaints(), closing(WindowDriver(qtbot, _workbench_home)) as driver:
+        yield driver
 
 
 @pytest.hookimpl(wrapper=True)
@@ -70,32 +67,19 @@ def pytest_runtest_makereport(
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
     fixtures: dict[str, Any] = getattr(item, "funcargs", None) or {}
-    if report.when == "call" and report.failed and "_workbench_home" in fixtures:
+    if report.when == "call" and report.failed and (home := fixtures.get("_workbench_home")):
+        window = fixtures.get("workbench_window")
+        manager = window.queue_manager if window else fixtures["queue_manager"]
         with suppress(WorkbenchError):  # The test may have closed its workspace.
-            report.sections += _evidence(fixtures)
+            report.sections += report_sections(workspace_of(manager), window, home)
     return report
-
-
-def _evidence(fixtures: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    home, window = fixtures["_workbench_home"], fixtures.get("workbench_window")
-    workspace = workspace_of(window.queue_manager if window else fixtures["queue_manager"])
-    kept = [keep_workspace(workspace, home)]
-    if window:
-        kept.append(home / "failed.png")
-        window.screenshot(kept[-1])
-        yield "Queue Workbench: steps so far", "\n".join(window.hands.log)
-    yield "Queue Workbench: journeys", describe_journeys(workspace)
-    yield "Queue Workbench: queues", describe_queues(workspace)
-    yield "Queue Workbench: kept", "\n".join(map(str, kept))
 
 
 def pytest_collect_file(parent: pytest.Collector, file_path: Path) -> pytest.Collector | None:
     """A file named `*.scenario.toml` is a test."""
-    return (
-        ScenarioFile.from_parent(parent, path=file_path)
-        if file_path.name.endswith(".scenario.toml")
-        else None
-    )
+    if not file_path.name.endswith(".scenario.toml"):
+        return None
+    return ScenarioFile.from_parent(parent, path=file_path)
 
 
 class ScenarioFile(pytest.File):
@@ -105,13 +89,14 @@ class ScenarioFile(pytest.File):
 
 class ScenarioItem(pytest.Item):
     def runtest(self) -> None:
+        # Only a test function can ask for the fixture. pytest-xdist reaches it in this way too.
+        folders: pytest.TempPathFactory = self.config._tmp_path_factory  # type: ignore[attr-defined]
         try:
-            run_scenario(self.path)
-        except (AssertionError, WorkbenchError) as error:
+            failure = failure_of(str(self.path), lambda: folders.mktemp("scenario"))
+        except WorkbenchError as error:
             failure = str(error)
-        else:
-            return
-        pytest.fail(failure, pytrace=False)
+        if failure:
+            pytest.fail(failure, pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.path.name

@@ -1,32 +1,46 @@
 """Runs a scenario or an exchange from a test."""
 
 import os
-from collections.abc import Iterable, Mapping
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from workbench.manager import QueueManager, workspace_of
+from workbench.scenarios.evidence import describe_failure
 from workbench.scenarios.examples import find_scenario
 from workbench.scenarios.exchange import runner
 from workbench.scenarios.exchange.settings import Exchange, Fault
 from workbench.scenarios.exchange.steps import Run
 from workbench.scenarios.runner import Performance
-from workbench.testing.evidence import describe_queues, keep_workspace
+from workbench.testing.evidence import keep_workspace
 
 
 def run_scenario(example_or_path: str | os.PathLike[str]) -> None:
     """Fails at the first step that is not as expected. A test's own scenario may run its code."""
     __tracebackhide__ = True
-    scenario = find_scenario(os.fspath(example_or_path))
+    new_folder = partial(tempfile.mkdtemp, prefix="queue-workbench-failed-")
+    if failure := failure_of(os.fspath(example_or_path), new_folder):
+        raise AssertionError(failure)
+
+
+def failure_of(example_or_path: str, new_folder: Callable[[], str | Path]) -> str | None:
+    """Runs a scenario. If it fails, tells the story, and keeps its workspace in a new folder."""
+    scenario = find_scenario(example_or_path)
     if not scenario.steps:
-        raise AssertionError(f"{example_or_path} has no steps to run.")
+        return f"{example_or_path} has no steps to run."
     with Performance(scenario, allow_code=True) as performance:
-        results = list(performance.until_a_failure())
-        if results[-1].faults:
-            workspace = performance.play.workspace
-            told = [scenario.title, *map(str, results), "", describe_queues(workspace)]
-            raise AssertionError(
-                "\n".join([*told, f"The workspace is kept in {keep_workspace(workspace)}"])
-            )
+        *_, last = performance.until_a_failure()
+        if not last.faults:
+            return None
+        kept = keep_workspace(performance.play.workspace, Path(new_folder()))
+        paragraphs = (
+            f"Step {last.number}: {last.faults[0]}",  # pytest's summary shows only the first line.
+            "\n".join([scenario.title, *map(str, performance.results)]),
+            f"{describe_failure(performance)}\nThe workspace is kept in {kept}",
+        )
+        return "\n\n".join(paragraphs)
 
 
 def run_exchange(
@@ -37,11 +51,8 @@ def run_exchange(
     The result has `outcome`, `why` and `attempts`. Fails if a fault never strikes.
     """
     __tracebackhide__ = True
-    run = runner.run_exchange(
-        workspace_of(manager).definitions,
-        Exchange.of(settings),
-        [Fault.of(each) for each in faults],
-    )
+    definitions = workspace_of(manager).definitions
+    run = runner.run_exchange(definitions, Exchange.of(settings), list(map(Fault.of, faults)))
     if run.misses:
         raise AssertionError("\n".join(run.misses))
     return run

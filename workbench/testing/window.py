@@ -1,10 +1,12 @@
 """Drives a whole main window, as a user would."""
 
 from collections.abc import Iterable
+from operator import methodcaller
 from pathlib import Path
 
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QApplication, QDialog
 from pytestqt.qtbot import QtBot
 
 from workbench.manager import QueueManager
@@ -17,6 +19,8 @@ from workbench.testing.settings import SettingsDriver
 from workbench.testing.tester import TesterDriver
 from workbench.ui.documents import unnamed_workspace
 from workbench.ui.main_window import MainWindow
+
+__tracebackhide__ = methodcaller("errisinstance", AssertionError)
 
 _SIZE = 1366, 768
 
@@ -56,8 +60,8 @@ class WindowDriver:
         """A workspace or a scenario."""
         self.canvas.drop(None, [path])
 
-    def put_files(self, queue: str, files: Iterable[str | Path]) -> None:
-        self.canvas.drop(queue, files)
+    def put_files(self, queue: str, files: str | Path | Iterable[str | Path]) -> None:
+        self.canvas.drop(queue, [files] if isinstance(files, str | Path) else files)
 
     def step(self) -> None:
         self.hands.click("step_button")
@@ -84,12 +88,23 @@ class WindowDriver:
 
     def answer(self, *, yes: bool) -> str:
         """Answers the question that is open, and returns its text."""
+        if not self.hands.is_showing("question"):
+            raise AssertionError("No question is open.")
         text = self.hands.text("question_text")
         self.hands.click("question_yes" if yes else "question_no")
         return text
 
     def screenshot(self, path: str | Path) -> None:
-        self.widget.grab().save(str(path))
+        """With any dialog that is open, which is a window of its own, in the middle."""
+        picture = self.widget.grab()
+        with QPainter(picture) as painter:
+            for dialog in filter(QDialog.isVisible, self.widget.findChildren(QDialog)):
+                corner = self.widget.rect().center() - dialog.rect().center()
+                painter.drawPixmap(corner, dialog.grab())
+                painter.drawRect(dialog.rect().translated(corner))
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        if not picture.save(str(path)):
+            raise AssertionError(f"{path} cannot be written as a picture.")
 
     def restart(self) -> None:
         """Closes the window and starts it as a user would: on the last workspace, running."""

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from workbench.engine.connection import Connection
 from workbench.manager import QueueManager, workspace_of
 from workbench.model.clock import ManualClock
 from workbench.model.errors import DefinitionError
 from workbench.model.message import Message, State
+from workbench.model.reasons import Reason
 from workbench.model.validated import Validated
 from workbench.model.wording import suggestion
 from workbench.scenarios.exchange.steps import Run
@@ -37,9 +38,9 @@ class Play:
 
     def require_approved(self, code: object) -> None:
         """The Python interface trusts its caller's code. A step's comes from a file."""
-        if isinstance(code, str) and not (
-            self.allows_code or self.workspace.approvals.allows(code)
-        ):
+        if self.allows_code or not isinstance(code, str):
+            return
+        if not self.workspace.approvals.allows(code):
             raise DefinitionError(
                 "This step's code has not been approved. Read it, then pass --allow-code."
             )
@@ -62,9 +63,8 @@ class Expectation(Validated):
     @model_validator(mode="after")
     def _check_it_expects_something(self) -> Self:
         if (self.depth, self.count, self.facilities, self.backout_counts) == (None,) * 4:
-            raise DefinitionError(
-                "An expectation needs depth, count, facilities or backout_counts."
-            )
+            keys = "depth, count, facilities or backout_counts"
+            raise DefinitionError(f"An expectation needs {keys}.")
         return self
 
     @property
@@ -94,13 +94,19 @@ class Expectation(Validated):
             yield f"assert [each.{name} for each in found] == {literal(values)}"
 
 
+def _check_reason(written: object) -> object:
+    if known := Reason.__members__.get(str(written).removeprefix("MQRC_")):
+        raise DefinitionError(f"Give its number, which is {known.value}.")
+    return written
+
+
 class Step(Validated):
     """`reason` is the code with which it should be refused. `focus` is the device to look at."""
 
     say: str = ""
     do: str
     focus: str | None = None
-    reason: int = 0
+    reason: Annotated[int, BeforeValidator(_check_reason)] = 0
     expect: tuple[Expectation, ...] = ()
     findings: int | None = None
 
@@ -112,11 +118,8 @@ class Step(Validated):
     @property
     def subject(self) -> str | None:
         """The device that it concerns."""
-        return (
-            self.focus
-            or getattr(self, "queue", None)
-            or next((each.queue for each in self.expect), None)
-        )
+        first_expected = next((each.queue for each in self.expect), None)
+        return self.focus or getattr(self, "queue", None) or first_expected
 
     def perform(self, play: Play) -> str:
         """Returns what happened, if there is more to say than its title."""
@@ -127,10 +130,8 @@ class Step(Validated):
             # The step may itself add, rename or remove the device.
             names = [*before, *play.workspace.definitions.by_name]
             if self.focus and self.focus not in names:
-                play.faults.append(
-                    f"The focus is {self.focus}, but no device has that name."
-                    + suggestion(self.focus, names)
-                )
+                hint = suggestion(self.focus, names)
+                play.faults.append(f"The focus is {self.focus}, but no device has that name.{hint}")
 
     def _perform(self, play: Play) -> str:
         raise NotImplementedError

@@ -14,11 +14,17 @@ from workbench.model.errors import DefinitionError
 from workbench.model.message import Message, MessageType, short_id
 from workbench.model.names import Label
 from workbench.model.validated import Validated
-from workbench.model.wording import printable, suggestion
+from workbench.model.wording import listed, printable, suggestion
 from workbench.scenarios.steps.base import Play, Step
 from workbench.scenarios.steps.source import Name, call, literal, variable
 
 _LINE_ENDS = {"cr": "\r", "lf": "\n", "crlf": "\r\n"}
+_ENDINGS = {
+    "commit": "commits",
+    "backout": "backs out",
+    "disconnect": "disconnects",
+    "crash": "crashes",
+}
 _PUT_OPTIONS = {
     "sending_facility",
     "reply_to",
@@ -65,18 +71,15 @@ class Sample(Validated):
     def as_sent(self) -> str | bytes:
         if self.base64:
             return base64.b64decode("".join(self.body.split()), validate=True)
-        text = (
-            from_editor(self.body, _LINE_ENDS[self.line_ends])
-            if self.line_ends
-            else as_sent(self.body)
-        )
+        line_end = _LINE_ENDS.get(self.line_ends or "")
+        text = from_editor(self.body, line_end) if line_end else as_sent(self.body)
         return text if self.encoding == UTF_8 else text.encode(self.encoding)
 
     def options(self) -> dict[str, Any]:
         given = self.model_dump(mode="json", include=_PUT_OPTIONS, exclude_none=True)
-        return given | (
-            {"message_type": "request"} if self.reply_to and not self.message_type else {}
-        )
+        if self.reply_to:
+            given.setdefault("message_type", "request")
+        return given
 
 
 def written_body(body: bytes) -> dict[str, Any]:
@@ -84,10 +87,8 @@ def written_body(body: bytes) -> dict[str, Any]:
     encoding = describe(body).encoding
     text, line_end = to_editor(body.decode(encoding, errors="replace"))
     plain = {"body": text, "encoding": encoding}
-    for settings in (
-        plain,
-        plain | {"line_ends": next(name for name, end in _LINE_ENDS.items() if end == line_end)},
-    ):
+    line_ends = next(name for name, end in _LINE_ENDS.items() if end == line_end)
+    for settings in (plain, plain | {"line_ends": line_ends}):
         with suppress(DefinitionError):
             sent = Sample.of({"queue": "", **settings}).as_sent
             if body == (sent.encode() if isinstance(sent, str) else sent):
@@ -127,15 +128,15 @@ class _Transfer(OnConnection):
     answers: Label | None = None
 
     def _options(self, correlation_id: object) -> dict[str, Any]:
-        return ({"syncpoint": True} if self.syncpoint else {}) | (
-            {"correlation_id": correlation_id} if self.answers else {}
-        )
+        options: dict[str, Any] = {"syncpoint": True} if self.syncpoint else {}
+        if self.answers:
+            options["correlation_id"] = correlation_id
+        return options
 
     def _real_options(self, play: Play) -> dict[str, Any]:
         if self.answers and self.answers not in play.labelled:
-            raise DefinitionError(
-                f"No message is labelled {self.answers}.{suggestion(self.answers, play.labelled)}"
-            )
+            hint = suggestion(self.answers, play.labelled)
+            raise DefinitionError(f"No message is labelled {self.answers}.{hint}")
         return self._options(play.labelled[self.answers].message_id if self.answers else None)
 
     @property
@@ -158,24 +159,16 @@ class Put(Sample, _Transfer):
         return " ".join(filter(None, words)) + (", under syncpoint" if self.syncpoint else "")
 
     def _perform(self, play: Play) -> str:
-        message = self.connection(play).put(
-            self.queue, self.as_sent, **self.options() | self._real_options(play)
-        )
+        options = self.options() | self._real_options(play)
+        message = self.connection(play).put(self.queue, self.as_sent, **options)
         self._remember(play, message)
-        return f"It is on {message.queue}" + (
-            f", from {message.sending_facility}." if message.sending_facility else "."
-        )
+        sender = f", from {message.sending_facility}" if message.sending_facility else ""
+        return f"It is on {message.queue}{sender}."
 
     def python(self) -> list[str]:
         target = f"{variable(self.label, '_message')} = " if self.label else ""
-        return [
-            call(
-                f"{target}{self.connection_name}.put",
-                self.queue,
-                self.as_sent,
-                **self.options() | self._written_options,
-            )
-        ]
+        options = self.options() | self._written_options
+        return [call(f"{target}{self.connection_name}.put", self.queue, self.as_sent, **options)]
 
 
 class Got(Validated):
@@ -205,28 +198,18 @@ class Get(_Transfer):
         self._remember(play, message)
         for name, expected in self.got:
             play.compare(f"Its {name.replace('_', ' ')}", expected, getattr(message, name))
-        what = (
-            message.control_id
-            or message.text.partition("\n")[0][:60]
-            or short_id(message.message_id)
-        )
+        first_line = message.text.partition("\n")[0][:60]
+        what = message.control_id or first_line or short_id(message.message_id)
         return f"It gets “{what}”, with a backout count of {message.backout_count}."
 
     def python(self) -> list[str]:
         name = variable(self.label, "_message") if self.label else "got"
         target = "" if self.reason else f"{name} = "
-        get = call(
-            f"{target}{self.connection_name}.get",
-            self.queue,
-            **self._by_text | self._written_options,
-        )
+        options = self._by_text | self._written_options
+        expected = [(field, value) for field, value in self.got if value is not None]
         return [
-            get,
-            *(
-                f"assert {name}.{field} == {literal(value)}"
-                for field, value in self.got
-                if value is not None
-            ),
+            call(f"{target}{self.connection_name}.get", self.queue, **options),
+            *(f"assert {name}.{field} == {literal(value)}" for field, value in expected),
         ]
 
 
@@ -235,22 +218,19 @@ class EndUnit(OnConnection):
 
     @property
     def title(self) -> str:
-        verbs = {
-            "commit": "commits",
-            "backout": "backs out",
-            "disconnect": "disconnects",
-            "crash": "crashes",
-        }
-        return f"{self.by} {verbs[self.do]}"
+        return f"{self.by} {_ENDINGS[self.do]}"
 
     @property
     def ends_the_connection(self) -> bool:
         return self.do in ("disconnect", "crash")
 
     def _perform(self, play: Play) -> str:
+        is_unused, others = self.by not in play.connections, list(play.connections)
         getattr(self.connection(play), self.do)()
         if self.ends_the_connection:
             del play.connections[self.by]
+        if is_unused and others:
+            return f"It has made no call, unlike {listed(others)}. `by` names the connection."
         return ""
 
     def python(self) -> list[str]:

@@ -13,6 +13,7 @@ from workbench.scenarios.steps.base import Play, Step
 from workbench.scenarios.steps.source import Name, call
 
 LAYOUT = ("position", "system")
+_OF_A_WATERMARK = ("tag", "facility", "match")
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,7 @@ class Call:
         options = dict(self.options)
         if isinstance(watermark := options.get("watermark"), Mapping):
             kind = "SetWatermark" if watermark.get("action") == "set" else "VerifyWatermark"
-            known = {
-                name: watermark[name] for name in ("tag", "facility", "match") if name in watermark
-            }
+            known = {name: watermark[name] for name in _OF_A_WATERMARK if name in watermark}
             options["watermark"] = Name(call(kind, **known))
         return call(f"qm.{self.method}", *self.arguments, **options)
 
@@ -42,10 +41,10 @@ def defining(device: Device, *leaving_out: str) -> Call:
 
 def securing(rules: AccessRules) -> Iterator[Call]:
     yield Call("set_security", (rules.mode,))
-    yield from (Call("define_user", (user.name,), user.written("name")) for user in rules.users)
-    yield from (
-        Call("permit", (grant.profile,), grant.written("profile")) for grant in rules.grants
-    )
+    for user in rules.users:
+        yield Call("define_user", (user.name,), user.written("name"))
+    for grant in rules.grants:
+        yield Call("permit", (grant.profile,), grant.written("profile"))
 
 
 class _Change(Step):
@@ -112,11 +111,9 @@ class Alter(_Change):
 
     def calls(self) -> list[Call]:
         changes = self.set | dict.fromkeys(self.clear)
-        return [
-            Call("alter", (self.device,), changes)
-            if self.device
-            else Call("alter_manager", (), changes)
-        ]
+        if self.device:
+            return [Call("alter", (self.device,), changes)]
+        return [Call("alter_manager", (), changes)]
 
 
 class Remove(_Change):
@@ -146,11 +143,9 @@ class ChangeLink(_Change):
 
     def calls(self) -> list[Call]:
         ends = self.source, self.target
-        return [
-            Call(self.do, ends)
-            if self.do in ("link", "unlink")
-            else Call("alter_link", ends, {"cut": self.do == "cut"})
-        ]
+        if self.do in ("link", "unlink"):
+            return [Call(self.do, ends)]
+        return [Call("alter_link", ends, {"cut": self.do == "cut"})]
 
 
 class Secure(_Change):

@@ -1,6 +1,6 @@
 """The step that runs a request/reply exchange, on a scratch copy of the queues as they stand."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
@@ -42,9 +42,9 @@ class RunExchange(Step):
 
     @property
     def title(self) -> str:
-        return (
-            f"Run the exchange “{LESSONS[self.lesson].title}”" if self.lesson else "Run an exchange"
-        )
+        if self.lesson:
+            return f"Run the exchange “{LESSONS[self.lesson].title}”"
+        return "Run an exchange"
 
     @property
     def _given(self) -> tuple[Exchange, tuple[Fault, ...]]:
@@ -61,9 +61,9 @@ class RunExchange(Step):
 
     def python(self) -> list[str]:
         exchange, faults = self._given
-        options: dict[str, Any] = exchange.written() | (
-            {"faults": [each.written() for each in faults]} if faults else {}
-        )
+        options = exchange.written()
+        if faults:
+            options["faults"] = [each.written() for each in faults]
         checks = {"outcome": self.outcome, "attempts": self.attempts}
         asserts = [
             f"assert run.{name} == {literal(value)}"

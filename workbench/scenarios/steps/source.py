@@ -18,9 +18,8 @@ def literal(value: object) -> str:
     if isinstance(value, Name):
         return value.source
     if isinstance(value, Mapping):
-        return (
-            "{" + ", ".join(f"{literal(key)}: {literal(each)}" for key, each in value.items()) + "}"
-        )
+        pairs = (f"{literal(key)}: {literal(each)}" for key, each in value.items())
+        return "{" + ", ".join(pairs) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(literal, value)) + "]"
     written = repr(str(value) if isinstance(value, str) else value)
@@ -39,10 +38,8 @@ def call(function: str, *arguments: object, **options: object) -> str:
         return line
     lines = []
     for prefix, value in pairs:
-        pieces = (
-            value.splitlines(keepends=True) if isinstance(value, str | bytes) and value else [value]
-        )
-        lines.append("    " + prefix + "\n    ".join(map(literal, pieces)) + ",")
+        pieces = value.splitlines(keepends=True) if isinstance(value, str | bytes) else []
+        lines.append("    " + prefix + "\n    ".join(map(literal, pieces or [value])) + ",")
     return "\n".join([f"{function}(", *lines, ")"])
 
 

@@ -21,11 +21,8 @@ class Pump(Step):
         return f"Pump {counted(self.moves, 'message')}" if self.moves else "Pump until idle"
 
     def _perform(self, play: Play) -> str:
-        moves = (
-            sum(play.qm.step() for _ in range(self.moves))
-            if self.moves
-            else play.qm.run_until_idle()
-        )
+        qm = play.qm
+        moves = sum(qm.step() for _ in range(self.moves)) if self.moves else qm.run_until_idle()
         return f"{counted(moves, 'move')}."
 
     def python(self) -> list[str]:

@@ -1,0 +1,31 @@
+"""Qt's offscreen platform warns of each thing that only a window manager can do."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
+
+_COMPLAINT = "This plugin does not support"
+
+
+@contextmanager
+def without_its_complaints() -> Iterator[None]:
+    """They would crowd a failure's report, and fail every test under `qt_log_level_fail`."""
+
+    def sift(level: QtMsgType, context: QMessageLogContext, text: str) -> None:
+        if text.startswith(_COMPLAINT):
+            return
+        if earlier:
+            earlier(level, context, text)
+        else:
+            print(text, file=sys.stderr)
+
+    earlier: Any = qInstallMessageHandler(sift)
+    try:
+        yield
+    finally:
+        current: Any = qInstallMessageHandler(earlier)
+        if current is not sift:  # pytest-qt has already put back the one from before its own.
+            qInstallMessageHandler(current)
