@@ -236,7 +236,7 @@ def test_a_silent_peer_holds_up_only_its_own_queue(qm):
     qm.link("OTHER", "End")
     qm.connect().put("Q", admission("SHM", "M1"))
     with peer(qm, [[]], timeout=3_600) as heard, qm.running():
-        eventually(lambda: heard)
+        eventually(lambda: heard and qm.status("Out").startswith("Awaiting an ACK"))
         qm.connect().put("OTHER", "goes on")
         eventually(lambda: qm.count("OTHER") == 0)
     assert qm.count("Q") == 1
@@ -325,3 +325,10 @@ def test_steady_traffic_leaves_nothing_behind_in_memory(qm, listening):
         assert held_after(range(20, 120)) - warm < 1_000_000  # Of the 5 MB that have passed.
     finally:
         tracemalloc.stop()
+
+
+def test_a_sender_that_had_nothing_fit_to_send_does_not_claim_to_be_connecting(qm):
+    qm.connect().put("Q", "not HL7")
+    with peer(qm):
+        qm.run_until_idle()
+        assert (qm.count("Q", state="error"), qm.status("Out")) == (1, "")

@@ -82,7 +82,8 @@ class Transport(Generic[Kind]):
             self.site.statuses[self.device.name] = Status(state, text)
 
     def say_it_has_begun(self) -> None:
-        if isinstance(self.device, Client):
+        """Not at a retry, when the reason for waiting tells more."""
+        if isinstance(self.device, Client) and self.device.name not in self.site.statuses:
             self.say("connecting", f"Connecting to {self.device.peer}")
 
     def require_not_stopping(self) -> None:

@@ -32,7 +32,6 @@ class _Courier:
 
     def __init__(self, device: Outlet, site: Site) -> None:
         self._sender: Sender[Any] = SENDERS[type(device)](device, site)
-        self._sender.say_it_has_begun()
         self._latest: list[Future[str]] = []
 
     @property

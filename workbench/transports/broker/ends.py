@@ -43,6 +43,7 @@ class ToBroker(Sender[BrokerSender]):
         return f"{self.device.address} at {self.device.peer} can be sent to."
 
     def send(self, draft: Draft, transfer_id: str) -> str:
+        self.say_it_has_begun()
         self._connection = self._connection or _connect(self, to_send=True)
         self.require_not_stopping()
         self._connection.send(draft, transfer_id, time.time())

@@ -35,11 +35,15 @@ class ToMllp(Sender[MllpSender]):
     def send(self, draft: Draft, transfer_id: str) -> str:
         text, frame = self._prepare(draft)
         control_id, peer = control_id_of(text), self.device.peer
+        self.say_it_has_begun()
         connection = self._connection_for(control_id)
         self.require_not_stopping()
         with explaining(f"The connection to {peer} was lost"):
             connection.settimeout(self.device.timeout)
             connection.sendall(frame)
+            status = self.site.statuses.get(self.device.name)
+            if status and status.state == "connecting":
+                self.say("connecting", f"Awaiting an ACK from {peer}")
             answer = self._answer_to(control_id, connection, draft.content.encoding)
         if answer is None and is_acknowledgement(text) and not self.stopping.is_set():
             self.close()
