@@ -316,6 +316,7 @@ def test_steady_traffic_leaves_nothing_behind_in_memory(qm, listening):
         for number in numbers:
             app.put("NEAR", admission("SHM", f"M{number}") + "NTE|" + "x" * 50_000)
             app.get("Q", wait=30)
+        eventually(lambda: qm.count("NEAR") == 0)
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
 

@@ -18,6 +18,7 @@ from workbench.model.wording import printable
 from workbench.transports.base import POLL_SECONDS, Sender, Site, explaining
 
 _LARGEST_REPLY = 1024 * 1024
+_READ_SIZE = 64 * 1024
 _LONGEST_QUOTE = 300
 _IDS_REMEMBERED = 1_000
 
@@ -115,7 +116,7 @@ class ToMllp(Sender[MllpSender]):
         connection.settimeout(POLL_SECONDS)
         while time.monotonic() < deadline and not self.stopping.is_set():
             try:
-                data = connection.recv(_LARGEST_REPLY)
+                data = connection.recv(_READ_SIZE)
                 if not data:
                     raise ObstacleError(f"{peer} closed the connection without an ACK.")
                 is_unframed = not frames.is_inside_one and START not in data and data.strip()
