@@ -15,13 +15,11 @@ def count_fates(
     stage: Stage, exchange: Exchange, received: Mapping[int, Message]
 ) -> dict[int, Fate]:
     """`received` is the reply that the client took for each request."""
-    return {
-        number: _fate(stage, exchange, number, received.get(number))
-        for number in range(1, exchange.requests + 1)
-    }
+    numbers = range(1, exchange.requests + 1)
+    return {number: _fate(stage, number, received.get(number)) for number in numbers}
 
 
-def _fate(stage: Stage, exchange: Exchange, number: int, received: Message | None) -> Fate:
+def _fate(stage: Stage, number: int, received: Message | None) -> Fate:
     ids = [each for each, request in stage.request_of.items() if request == number]
     if not ids:
         return Fate(Outcome.REFUSED, "Its put was refused, so it was never sent.")
@@ -34,10 +32,8 @@ def _fate(stage: Stage, exchange: Exchange, number: int, received: Message | Non
         return Fate(Outcome.WRONG_REPLY, "The client took another message for its reply.")
     left = [each for each in stage.now.messages(*PRESENT) if each.header.message_id in ids]
     if left:
-        return min(
-            (_left_behind(stage, each) for each in left),
-            key=lambda fate: list(Outcome).index(fate.outcome),
-        )
+        fates = (_left_behind(stage, each) for each in left)
+        return min(fates, key=lambda fate: list(Outcome).index(fate.outcome))
     if replies:
         return Fate(Outcome.ONE_REPLY, "It was answered once, and the reply was collected.")
     kinds = {event.kind for each in ids for event in stage.workspace.reader.journey(each)}
@@ -52,14 +48,11 @@ def _left_behind(stage: Stage, sighting: Sighting) -> Fate:
     if sighting.standing is Standing.ERROR:
         return Fate(Outcome.DEAD_LETTERED, f"{name} is in the error queue of {header.queue}.")
     if sighting.standing is not Standing.AVAILABLE:
-        return Fate(
-            Outcome.STUCK,
-            f"{name} is still {sighting.standing}, in the {sighting.owner}'s unit of work.",
-        )
+        why = f"{name} is still {sighting.standing}, in the {sighting.owner}'s unit of work."
+        return Fate(Outcome.STUCK, why)
     if header.message_type is MessageType.REPLY:
         return Fate(Outcome.STUCK, f"The reply is on {header.queue}, and nobody is waiting for it.")
     if stage.workspace.reader.journey(header.message_id)[0].device != header.queue:
-        return Fate(
-            Outcome.DEAD_LETTERED, f"The request is safe on {header.queue}, for someone to look at."
-        )
+        why = f"The request is safe on {header.queue}, for someone to look at."
+        return Fate(Outcome.DEAD_LETTERED, why)
     return Fate(Outcome.STUCK, f"The request is still on {header.queue}, unanswered.")

@@ -7,11 +7,16 @@ from workbench.model.message import MessageType
 from workbench.model.reasons import MQError
 from workbench.model.wording import sentence_case
 from workbench.scenarios.exchange.actor import Actor
-from workbench.scenarios.exchange.narration import Narrator, identity
 from workbench.scenarios.exchange.settings import Exchange, Fault, FaultKind, Party
 from workbench.scenarios.exchange.snapshot import Standing
 from workbench.scenarios.exchange.stage import Stage
 from workbench.scenarios.exchange.steps import Telling
+from workbench.scenarios.exchange.witness import Witness, identity
+
+_WHAT_A_CRASH_LEAVES = {
+    Party.CLIENT: "It remembers only what it committed.",
+    Party.SERVER: "Whatever it had only in memory is gone.",
+}
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,8 @@ class Injector:
         }
         return kinds[fault.kind](fault)
 
-    def _look(self) -> Narrator:
-        return Narrator(self._stage, self._exchange, self._stage.now, self._stage.look())
+    def _look(self) -> Witness:
+        return Witness(self._stage, self._exchange, self._stage.now, self._stage.look())
 
     def _back_out(self, fault: Fault) -> Injected:
         actor = self._actors[fault.party]
@@ -62,34 +67,29 @@ class Injector:
         actor.connection.crash()
         actor.reconnect()
         gets, puts = self._look().undone(fault.party)
-        why = (
-            "The queue manager backs its unit of work out. "
-            if had_unit
-            else "It had no unit of work, so nothing comes back. "
-        )
-        memory = (
-            "It remembers only what it committed."
-            if fault.party is Party.CLIENT
-            else "Whatever it had only in memory is gone."
-        )
+        if had_unit:
+            why = f"The queue manager backs its unit of work out. {puts}"
+        else:
+            why = "It had no unit of work, so nothing comes back. "
+        why += _WHAT_A_CRASH_LEAVES[fault.party]
         headline = f"The {fault.party} crashes and restarts" + (f": {gets}." if gets else ".")
-        telling = Telling(headline=headline, why=why + puts + memory, title="crash", mood="bad")
+        telling = Telling(headline=headline, why=why, title="crash", mood="bad")
         return Injected(telling, f"{fault.party}.crash()", fault.party)
 
     def _restart(self, fault: Fault) -> Injected:
         self._stage.crash_and_restart()
         for actor in self._actors.values():
             actor.reconnect()
-        narrator = self._look()
+        witness = self._look()
         findings = {
             Standing.AVAILABLE: "Recovered from the file: {}.",
             Standing.LOST: "Not persistent, so lost: {}.",
             Standing.DISCARDED: "Not committed, so discarded: {}.",
         }
         why = [
-            sentence.format(narrator.names([each.header for each in found]))
+            sentence.format(witness.names(found))
             for standing, sentence in findings.items()
-            if (found := narrator.after.messages(standing))
+            if (found := witness.after.headers(standing))
         ]
         telling = Telling(
             headline="The queue manager crashes and restarts.",
@@ -101,14 +101,12 @@ class Injector:
 
     def _pass_time(self, fault: Fault) -> Injected:
         self._stage.clock.advance(fault.seconds)
-        narrator = self._look()
-        waiting = [each.header for each in narrator.after.messages(Standing.AVAILABLE)]
+        witness = self._look()
+        waiting = witness.after.headers(Standing.AVAILABLE)
         why = "Waits run down, and messages with an expiry grow older."
         if expired := [each for each in waiting if each.has_expired(self._stage.clock())]:
-            why = (
-                f"Now expired: {narrator.names(expired)}. The next get will discard what has "
-                "expired."
-            )
+            names = witness.names(expired)
+            why = f"Now expired: {names}. The next get will discard what has expired."
         telling = Telling(
             headline=f"{fault.seconds:g} seconds pass.",
             why=why,
@@ -124,28 +122,21 @@ class Injector:
         limit = workspace.engine.depth(queue.name) if fault.kind == "fill" else None
         workspace.redefine(lambda old: old.altering(queue.name, {"max_depth": limit}))
         self._look()
-        telling = Telling(
-            headline=f"{queue.name} has room again.", title=f"{queue.name} has room", mood="good"
-        )
-        if limit is not None:
+        if limit is None:
+            title = f"{queue.name} has room"
+            telling = Telling(headline=f"{title} again.", title=title, mood="good")
+        else:
+            title = f"{queue.name} is full"
             why = f"Its maximum depth is now the {limit} that it holds, so a put fails with 2053."
-            telling = Telling(
-                headline=f"{queue.name} is full.",
-                why=why,
-                title=f"{queue.name} is full",
-                mood="warning",
-            )
+            telling = Telling(headline=f"{title}.", why=why, title=title, mood="warning")
         return Injected(telling, f'qm.alter("{queue.name}", max_depth={limit})')
 
     def _send_stray_reply(self, fault: Fault) -> Injected:
-        queue = self._exchange.reply_queue
+        queue, body = self._exchange.reply_queue, "An answer to nobody"
         try:
             with self._stage.connect("a stranger") as stranger:
                 stray = stranger.put(
-                    queue,
-                    "An answer to nobody",
-                    correlation_id="STRAY",
-                    message_type=MessageType.REPLY,
+                    queue, body, correlation_id="STRAY", message_type=MessageType.REPLY
                 )
         except MQError as error:
             return self._in_vain(str(error))
@@ -157,15 +148,10 @@ class Injector:
             mood="warning",
             ids=identity(stray),
         )
-        return Injected(
-            telling, f'stranger.put("{queue}", answer, correlation_id="STRAY")', verb="MQPUT1"
-        )
+        code = f'stranger.put("{queue}", answer, correlation_id="STRAY")'
+        return Injected(telling, code, verb="MQPUT1")
 
     def _in_vain(self, cause: str) -> Injected:
         self._look()
-        return Injected(
-            Telling(
-                headline="The fault has no effect.", why=sentence_case(cause), title="no effect"
-            ),
-            "",
-        )
+        headline, why = "The fault has no effect.", sentence_case(cause)
+        return Injected(Telling(headline=headline, why=why, title="no effect"), "")

@@ -32,9 +32,8 @@ def send_for_real(
     """A refusal of the put is raised. Nothing is sent if the reply could not be collected."""
     user = exchange.client.user
     workspace.engine.check(exchange.reply_queue, user, "get")
-    own_id = (
-        secrets.token_hex(6).upper() if exchange.correlation is Correlation.CORRELATION_ID else None
-    )
+    passes_id = exchange.correlation is Correlation.CORRELATION_ID
+    own_id = secrets.token_hex(6).upper() if passes_id else None
     with Connection(workspace.engine, user, "the tester") as client:
         request = client.put(
             exchange.request_queue,
@@ -46,12 +45,8 @@ def send_for_real(
             expiry=exchange.expiry,
         )
         reply, why_none = _await_reply(client, exchange, own_id or request.message_id, is_cancelled)
-    journey = [
-        event
-        for each in (request, reply)
-        if each
-        for event in workspace.reader.journey(each.message_id)
-    ]
+    messages = filter(None, (request, reply))
+    journey = [event for each in messages for event in workspace.reader.journey(each.message_id)]
     return RealExchange(request, reply, why_none, sorted(journey, key=lambda event: event.sequence))
 
 
@@ -61,19 +56,15 @@ def _await_reply(
     correlation_id: bytes | str,
     is_cancelled: Callable[[], bool],
 ) -> tuple[Message | None, str]:
-    deadline = time.monotonic() + exchange.wait
+    queue, deadline = exchange.reply_queue, time.monotonic() + exchange.wait
     while True:
         try:
-            return client.get(
-                exchange.reply_queue, correlation_id=correlation_id, wait=_SLICE_SECONDS
-            ), ""
+            return client.get(queue, correlation_id=correlation_id, wait=_SLICE_SECONDS), ""
         except MQError as error:
             if error.reason is not Reason.NO_MSG_AVAILABLE:
                 return None, str(error)
         if is_cancelled():
             return None, "You stopped waiting. The request stays wherever it has got to."
         if time.monotonic() >= deadline:
-            return (
-                None,
-                f"No reply came in {exchange.wait:g} s. The journey shows how far the request got.",
-            )
+            seconds = f"{exchange.wait:g} s"
+            return None, f"No reply came in {seconds}. The journey shows how far the request got."

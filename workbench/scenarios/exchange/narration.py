@@ -1,13 +1,10 @@
 """Says what a call did and why, from what the engine returned and how the queues changed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import singledispatchmethod
 
-from workbench.model.message import NO_ID, Header, Message, MessageType
-from workbench.model.poison import poison_refuges
+from workbench.model.message import Message, MessageType
 from workbench.model.reasons import MQError, Reason, reason_label
-from workbench.model.wording import counted, listed, sentence_case
+from workbench.model.wording import listed
 from workbench.scenarios.exchange.calls import (
     Backout,
     Call,
@@ -19,56 +16,14 @@ from workbench.scenarios.exchange.calls import (
     SetAside,
     Work,
 )
-from workbench.scenarios.exchange.settings import Attempt, Exchange, Party
-from workbench.scenarios.exchange.snapshot import Snapshot, Standing
-from workbench.scenarios.exchange.stage import Stage
+from workbench.scenarios.exchange.settings import Party
+from workbench.scenarios.exchange.snapshot import Standing
 from workbench.scenarios.exchange.steps import Telling
+from workbench.scenarios.exchange.witness import Witness, identity
+from workbench.scenarios.exchange.work_narration import tell_pause, tell_work
 
 
-@dataclass(frozen=True)
-class Narrator:
-    """Made for one step, with the queues as they were before it and are after it."""
-
-    stage: Stage
-    exchange: Exchange
-    before: Snapshot
-    after: Snapshot
-
-    def name(self, message: Header) -> str:
-        """`the request`, or `reply 2` where there are several."""
-        number = self.stage.number_of(message)
-        if not number:
-            return "the stray reply"
-        return (
-            f"{message.message_type} {number}"
-            if self.exchange.requests > 1
-            else f"the {message.message_type}"
-        )
-
-    def names(self, messages: Sequence[Header]) -> str:
-        return listed([self.name(each) for each in messages])
-
-    def undone(self, party: Party) -> tuple[str, str]:
-        """What the loss of a party's unit of work did to its gets, and to its puts."""
-        held = {each.key for each in self.before.held_by(party, Standing.LOCKED)}
-        back = [
-            each.header
-            for each in self.after.messages(Standing.AVAILABLE)
-            if each.header.key in held
-        ]
-        gets = [
-            f"{self.name(each)} is on {each.queue} again, with a backout count of "
-            f"{each.backout_count}"
-            for each in back
-        ]
-        puts = self.before.held_by(party, Standing.UNCOMMITTED)
-        return (
-            listed(gets),
-            f"{sentence_case(self.names(puts))} had not been committed, and {_is(puts)} gone. "
-            if puts
-            else "",
-        )
-
+class Narrator(Witness):
     def tell(self, party: Party, call: Call, result: Message | MQError | None) -> Telling:
         if isinstance(result, MQError):
             return self._failure(party, call, result)
@@ -114,10 +69,8 @@ class Narrator:
         is_wrong = party is Party.CLIENT and self.stage.number_of(result) != call.request
         queue = self.stage.definitions.base_queue(result.queue)
         if is_wrong:
-            headline = (
-                f"The client wants the reply to request {call.request}, and gets "
-                f"{self.name(result)}."
-            )
+            wanted = f"the reply to request {call.request}"
+            headline = f"The client wants {wanted}, and gets {self.name(result)}."
             why = "With no correlation id to ask for, a get takes whatever is first."
         elif call.correlation:
             why = f"It asked for that correlation id, so no other message would do. {why}"
@@ -128,7 +81,7 @@ class Narrator:
             )
         return Telling(
             headline=headline,
-            why=why + self._set_aside_by_the_get(),
+            why=why + self.passed_over(),
             title=_with_syncpoint("get", call.syncpoint),
             detail=f"count {result.backout_count}" if result.backout_count else "",
             mood="bad" if is_wrong else "neutral",
@@ -152,12 +105,10 @@ class Narrator:
         ]
         if puts and gets:
             why = "Both happen or neither does, whenever a crash may come."
+        elif puts:
+            why = "Now the server can see what was put."
         else:
-            why = (
-                "Now the server can see what was put."
-                if puts
-                else "The get can no longer be undone."
-            )
+            why = "The get can no longer be undone."
         return Telling(
             headline=f"The {party} commits: {listed(effects)}.",
             why=why,
@@ -173,7 +124,7 @@ class Narrator:
         request = self.before.held_by(party, Standing.LOCKED)[-1]
         return Telling(
             headline=f"The {party} backs out: {gets}.",
-            why=puts + self._what_the_count_leads_to(request),
+            why=puts + self.what_the_count_leads_to(request),
             title="backout",
             detail=f"backout count {request.backout_count} → {request.backout_count + 1}",
             mood="bad",
@@ -204,53 +155,23 @@ class Narrator:
 
     @_success.register
     def _reject(self, call: Reject, party: Party, result: None) -> Telling:
+        name, queue = self.name(call.message), call.message.queue
         return Telling(
-            headline=(
-                f"The server marks {self.name(call.message)} for the error queue of "
-                f"{call.message.queue}."
-            ),
+            headline=f"The server marks {name} for the error queue of {queue}.",
             why="No other queue would take it, and a consumer never discards a message.",
             title="to the error queue",
             mood="warning",
-            queue=call.message.queue,
+            queue=queue,
             is_provisional=True,
         )
 
     @_success.register
     def _pause(self, call: Pause, party: Party, result: None) -> Telling:
-        is_locked = party in self.after.in_unit_of_work
-        return Telling(
-            headline=f"The server waits {call.seconds:g} s before it tries again.",
-            why="The request is still locked, so nobody else can take it meanwhile."
-            if is_locked
-            else "It has nothing to back out, so it keeps the request in its memory.",
-            title=f"waits {call.seconds:g} s",
-        )
+        return tell_pause(call, holds_a_lock=party in self.after.in_unit_of_work)
 
     @_success.register
     def _work(self, call: Work, party: Party, result: None) -> Telling:
-        takes = f", which takes {call.seconds:g} s" if call.seconds else ""
-        if call.result is Attempt.SUCCEED:
-            why = "This is its own business, such as a database update. No queue changes."
-            title = f"works for {call.seconds:g} s" if call.seconds else "work succeeds"
-            return Telling(
-                headline=f"The server does its work{takes}.", why=why, title=title, mood="good"
-            )
-        if call.result is Attempt.RETRY:
-            headline = f"The server's work fails, at attempt {call.attempt}."
-            return Telling(
-                headline=headline,
-                why="The fault may pass, so it will try again.",
-                title="work fails",
-                mood="warning",
-            )
-        why = "Trying again cannot help, so the request is a dead letter."
-        return Telling(
-            headline="The server's work fails for good.",
-            why=why,
-            title="fails for good",
-            mood="bad",
-        )
+        return tell_work(call)
 
     def _failure(self, party: Party, call: Call, error: MQError) -> Telling:
         name = call.refuge.queue if isinstance(call, SetAside) else getattr(call, "queue", "")
@@ -262,12 +183,10 @@ class Narrator:
             headline = f"The {party} finds nothing on {name}."
             if call.wait:
                 headline = f"The {party} gives up: no reply has come in {call.wait:g} s."
-            why = (
-                self._why_nothing(party, base.name if base else name) + self._set_aside_by_the_get()
-            )
+            why = self.why_nothing(party, base.name if base else name) + self.passed_over()
         return Telling(
             headline=headline,
-            why=why.strip(),
+            why=why,
             title="get" if isinstance(call, Get) else "put",
             detail=f"{error.reason.value} {error.reason.name}",
             mood="warning" if is_empty else "bad",
@@ -275,61 +194,6 @@ class Narrator:
             is_inward=isinstance(call, Get),
         )
 
-    def _why_nothing(self, party: Party, queue: str) -> str:
-        there = self.after.queues[queue]
-        for sighting in there.messages:
-            if sighting.standing is Standing.UNCOMMITTED and sighting.owner != party:
-                return (
-                    f"The depth is {there.depth}, but the {sighting.owner} has not committed "
-                    f"{self.name(sighting.header)}."
-                )
-        if own := self.after.held_by(party, Standing.UNCOMMITTED):
-            return f"It never committed {self.names(own)}, so the server had nothing to answer."
-        if others := [each for each in there.messages if each.standing is Standing.AVAILABLE]:
-            return (
-                f"{queue} has {counted(len(others), 'message')}, but none with its correlation id."
-            )
-        return (
-            "The time-out cancels nothing: a reply may still come." if party is Party.CLIENT else ""
-        )
-
-    def _set_aside_by_the_get(self) -> str:
-        known = {each.header.key for each in self.before.messages(Standing.ERROR)}
-        rejected = [
-            each.header
-            for each in self.after.messages(Standing.ERROR)
-            if each.header.key not in known
-        ]
-        expired = [each.header for each in self.after.messages(Standing.EXPIRED)]
-        said = [
-            f" {sentence_case(self.name(each))} went to the error queue. {each.error}"
-            for each in rejected
-        ]
-        return "".join(
-            said + [f" {sentence_case(self.name(each))} had expired." for each in expired]
-        )
-
-    def _what_the_count_leads_to(self, request: Header) -> str:
-        queue = self.stage.definitions.base_queue(request.queue)
-        if not (queue and queue.backout_threshold):
-            return f"{request.queue}'s threshold is 0, so nothing will ever stop the retries."
-        refuges = [each.queue for each in poison_refuges(self.stage.definitions, queue)]
-        return (
-            f"At a count of {queue.backout_threshold} the server will move it to "
-            f"{next(iter(refuges), 'the error queue')}."
-        )
-
-
-def identity(message: Header) -> tuple[tuple[str, bytes], ...]:
-    """The id by which a message is tied to the other half of its exchange."""
-    if message.correlation_id == NO_ID:
-        return (("MsgId", message.message_id),)
-    return (("CorrelId", message.correlation_id),)
-
 
 def _with_syncpoint(verb: str, syncpoint: bool) -> str:
     return f"{verb}, under syncpoint" if syncpoint else f"{verb}, no syncpoint"
-
-
-def _is(messages: Sequence[Header]) -> str:
-    return "is" if len(messages) == 1 else "are"

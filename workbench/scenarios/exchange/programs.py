@@ -6,6 +6,7 @@ throws the generator away, so only what a program keeps on its object survives o
 
 from collections import Counter
 from collections.abc import Callable, Generator
+from dataclasses import replace
 from typing import Any
 
 from workbench.model.definitions import Definitions
@@ -42,13 +43,12 @@ class Client:
 
     def run(self) -> Program:
         unsaved: dict[int, Message] = {}
+        record = unsaved if self._side.syncpoint else self._sent
         for number in range(1, self._exchange.requests + 1):
             if number in self._sent or number in self._finished:
                 continue
             try:
-                (unsaved if self._side.syncpoint else self._sent)[number] = yield self._request(
-                    number
-                )
+                record[number] = yield self._request(number)
             except MQError:
                 self._finished.add(number)
         if unsaved and self._side.commits:
@@ -106,14 +106,13 @@ class Server:
         self._number_of = number_of
         base = definitions.base_queue(exchange.request_queue)
         self._queue = base or Queue(name=exchange.request_queue)
+        self._get = Get(wanted="request", queue=self._queue.name, syncpoint=self._side.syncpoint)
         self.attempts: Counter[int] = Counter()
 
     def run(self) -> Program:
         while True:
             try:
-                request = yield Get(
-                    wanted="request", queue=self._queue.name, syncpoint=self._side.syncpoint
-                )
+                request = yield self._get
             except MQError as error:
                 if error.reason is not Reason.NO_MSG_AVAILABLE:
                     return
@@ -174,32 +173,23 @@ class Server:
             yield Backout(request=self._number_of(request))
             again = Argument(request.message_id, "request.message_id")
             try:
-                request = yield Get(
-                    wanted="request",
-                    queue=self._queue.name,
-                    syncpoint=True,
-                    message_id=again,
-                    wait=0,
-                )
+                request = yield replace(self._get, message_id=again, wait=0)
             except MQError:
                 return
         refuges = dead_letter_refuges(self._definitions, self._queue, FIRST_APPLICATION_CODE)
-        yield from self._set_aside(
-            request, refuges, "The work failed: no dead-letter queue took it."
-        )
+        error = "The work failed: no dead-letter queue took it."
+        yield from self._set_aside(request, refuges, error)
 
     def _set_aside(self, request: Message, refuges: list[Refuge], error: str) -> Program:
-        number = self._number_of(request)
+        number, syncpoint = self._number_of(request), self._side.syncpoint
         for refuge in refuges:
             try:
-                yield SetAside(
-                    request=number, message=request, refuge=refuge, syncpoint=self._side.syncpoint
-                )
+                yield SetAside(request=number, message=request, refuge=refuge, syncpoint=syncpoint)
                 break
             except MQError:
                 continue
         else:
-            if self._side.syncpoint:
+            if syncpoint:
                 yield Reject(request=number, message=request, error=error)
         yield from self._commit(number)
 

@@ -41,9 +41,8 @@ class _Performance:
         self._server_program = Server(exchange, stage.definitions, stage.number_of)
         self._client = Actor(Party.CLIENT, exchange.client, stage, self._client_program.run)
         self._server = Actor(Party.SERVER, exchange.server, stage, self._server_program.run)
-        self._injector = Injector(
-            stage, exchange, {each.party: each for each in (self._client, self._server)}
-        )
+        actors = {Party.CLIENT: self._client, Party.SERVER: self._server}
+        self._injector = Injector(stage, exchange, actors)
         self._steps: list[Step] = []
         self._occurrences: Counter[str] = Counter()
 
@@ -73,9 +72,8 @@ class _Performance:
         looks_early = self._exchange.server_looks_early and self._steps and not server.has_looked
         in_turn = (server, client) if client.is_waiting or looks_early else (client, server)
         now = self._stage.clock()
-        times = {
-            actor: max(ready, now) for actor in in_turn if (ready := actor.ready_at) is not None
-        }
+        ready = {actor: actor.ready_at for actor in in_turn}
+        times = {actor: max(at, now) for actor, at in ready.items() if at is not None}
         if not times:
             return None
         actor = min(times, key=times.__getitem__)
@@ -90,17 +88,15 @@ class _Performance:
         is_between_attempts = Party.SERVER not in self._stage.now.in_unit_of_work and (
             self._server.is_waiting or isinstance(self._server.next_call, Work)
         )
-        return len(self._steps) >= MOST_STEPS or (
-            is_looping and is_between_attempts and self._server.ready_at is not None
-        )
+        would_go_round = is_looping and is_between_attempts and self._server.ready_at is not None
+        return would_go_round or len(self._steps) >= MOST_STEPS
 
     def _take_turn(self, actor: Actor) -> None:
         call, before = actor.next_call, self._stage.now
         assert call
         result = actor.act()
-        telling = Narrator(self._stage, self._exchange, before, self._stage.look()).tell(
-            actor.party, call, result
-        )
+        narrator = Narrator(self._stage, self._exchange, before, self._stage.look())
+        telling = narrator.tell(actor.party, call, result)
         reason = result.reason if isinstance(result, MQError) else Reason.NONE
         what = f"{actor.party}'s " + (f"failed {call.what.split()[0]}" if reason else call.what)
         self._record(what, actor.party, telling, call.code(actor.party), call.verb, reason)
@@ -113,9 +109,7 @@ class _Performance:
                 return
             self._due.remove(fault)
             done = self._injector.inject(fault)
-            self._record(
-                "fault", done.party, done.telling, done.code, done.verb, Reason.NONE, fault
-            )
+            self._record("fault", done.party, done.telling, done.code, done.verb, fault=fault)
 
     def _record(
         self,
@@ -124,7 +118,7 @@ class _Performance:
         telling: Telling,
         code: str,
         verb: str,
-        reason: Reason,
+        reason: Reason = Reason.NONE,
         fault: Fault | None = None,
     ) -> None:
         self._occurrences[what] += 1

@@ -58,12 +58,11 @@ class Snapshot:
     in_unit_of_work: frozenset[str]
 
     def messages(self, *standings: Standing) -> list[Sighting]:
-        return [
-            each
-            for queue in self.queues.values()
-            for each in queue.messages
-            if each.standing in standings
-        ]
+        sightings = (each for queue in self.queues.values() for each in queue.messages)
+        return [each for each in sightings if each.standing in standings]
+
+    def headers(self, standing: Standing) -> list[Header]:
+        return [each.header for each in self.messages(standing)]
 
     def held_by(self, party: str, standing: Standing) -> list[Header]:
         return [each.header for each in self.messages(standing) if each.owner == party]
@@ -84,10 +83,8 @@ def take_snapshot(workspace: Workspace, names: Iterable[str], earlier: Snapshot 
     queues = {}
     for queue in filter(None, map(workspace.definitions.base_queue, names)):
         own = tuple(each for each in sightings if each.header.queue == queue.name)
-        depth = workspace.engine.depth(queue.name)
-        queues[queue.name] = QueueSnapshot(
-            queue.name, depth, queue.max_depth, queue.backout_threshold, own
-        )
+        depth, threshold = workspace.engine.depth(queue.name), queue.backout_threshold
+        queues[queue.name] = QueueSnapshot(queue.name, depth, queue.max_depth, threshold, own)
     return Snapshot(queues, frozenset(unit.owner for unit in units))
 
 

@@ -41,9 +41,8 @@ def with_borrowed_queues(definitions: Definitions, exchange: Exchange) -> Defini
     borrowed = borrowed_queues(definitions, exchange)
     dead_letter_queue = _lesson_definitions().manager.dead_letter_queue
     if any(queue.name == dead_letter_queue for queue in borrowed):
-        definitions = definitions.but(
-            manager=definitions.manager.but(dead_letter_queue=dead_letter_queue)
-        )
+        manager = definitions.manager.but(dead_letter_queue=dead_letter_queue)
+        definitions = definitions.but(manager=manager)
     return definitions.adding(*borrowed)
 
 
@@ -52,9 +51,8 @@ def exchange_definitions(definitions: Definitions, exchange: Exchange) -> Defini
     definitions = with_borrowed_queues(definitions, exchange)
     names = _names_in_play(definitions, exchange)
     names += [alias.target for alias in definitions.all(Alias) if alias.name in names]
-    return definitions.but(
-        devices=[each for each in definitions.all(Endpoint) if each.name in names], links=()
-    )
+    endpoints = [each for each in definitions.all(Endpoint) if each.name in names]
+    return definitions.but(devices=endpoints, links=())
 
 
 def _names_in_play(definitions: Definitions, exchange: Exchange) -> list[str]:
@@ -70,17 +68,12 @@ class Stage:
         definitions = exchange_definitions(definitions, exchange)
         self.queue_names = _names_in_play(definitions, exchange)
         # History is the evidence from which outcomes are counted, so it is always kept.
-        self.definitions = definitions.replacing(
-            *(each.but(history=10_000) for each in definitions.all(Queue))
-        )
+        with_history = (each.but(history=10_000) for each in definitions.all(Queue))
+        self.definitions = definitions.replacing(*with_history)
         self.clock = ManualClock()
         self.began_at = self.clock()
-        self.workspace = Workspace.create(
-            folder / "exchange.qwb",
-            self.definitions,
-            clock=self.clock,
-            ids=counting_ids(b"TESTER", _FIRST_ID),
-        )
+        path, ids = folder / "exchange.qwb", counting_ids(b"TESTER", _FIRST_ID)
+        self.workspace = Workspace.create(path, self.definitions, clock=self.clock, ids=ids)
         self.now = take_snapshot(self.workspace, self.queue_names, None)
         # Which request each message that a party has put is about.
         self.request_of: dict[bytes, int] = defaultdict(int)

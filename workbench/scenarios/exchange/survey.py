@@ -42,14 +42,12 @@ def patterns(own: Exchange) -> dict[str, Exchange]:
         client=Side(user=own.client.user),
         server=Side(user=own.server.user),
     )
-    careless = safe.but(
-        client=safe.client.but(syncpoint=False), server=safe.server.but(syncpoint=False)
-    )
+    client, server = (side.but(syncpoint=False) for side in (safe.client, safe.server))
     return {
         OWN: own,
         SAFE: safe,
         REPLY_OUTSIDE: safe.but(reply_in_unit=False),
-        NO_SYNCPOINT: careless,
+        NO_SYNCPOINT: safe.but(client=client, server=server),
     }
 
 
@@ -72,9 +70,8 @@ class Survey:
         for victim, crash in CRASHES.items():
             for pattern, baseline in self._baselines.items():
                 for moment in self.calls[pattern]:
-                    run = run_exchange(
-                        self._definitions, baseline.exchange, [crash.but(after=moment)]
-                    )
+                    faults = [crash.but(after=moment)]
+                    run = run_exchange(self._definitions, baseline.exchange, faults)
                     yield _trial(pattern, victim, moment, run)
 
 
