@@ -101,14 +101,18 @@ def test_one_tag_for_two_customers_is_found():
 def test_a_condition_on_the_tag_is_worked_out_exactly(when):
     definitions = find_scenario("watermark").definitions
     assert "DC.OUT: +7B90E1AA may arrive here and be rejected" in found(definitions)
-    assert (
-        found(
-            definitions.altering(
-                "By facility", {"outputs": {"DC.B.OUT": when, "DC.OUT": "otherwise"}}
-            )
-        )
-        == []
+    outputs = {"DC.B.OUT": when, "DC.OUT": "otherwise"}
+    assert found(definitions.altering("By facility", {"outputs": outputs})) == []
+
+
+def test_a_doubt_names_the_branch_that_causes_it():
+    doubtful = RouteCheck(find_scenario("watermark").definitions).findings[-1]
+    assert doubtful.detail == (
+        "AGENT.B.IN sets it, and this queue accepts +C21145D0. The branch By facility may send it "
+        "this way. To rule that out, have it test the watermark tag."
     )
+    copied = chain(setter("IN", "A"), Branch(name="Copy"), verifier("OUT", "+B"))
+    assert RouteCheck(copied).findings[0].detail == "IN sets it, and this queue accepts +B."
 
 
 TAGS = st.sampled_from("ABC")

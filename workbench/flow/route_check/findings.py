@@ -11,6 +11,8 @@ from workbench.model.devices import Destination, Queue, Service
 from workbench.model.devices.outside import Inlet
 from workbench.model.wording import listed
 
+_ONE_TAG_EACH = "No match list can tell their messages apart. Give each customer a tag of its own."
+
 
 class Kind(StrEnum):
     """The gravest comes first."""
@@ -53,20 +55,9 @@ class RouteCheck:
             *self._shared_tags(),
             *self._gaps(),
         ]
-        # Of two that say the same, the certain one is kept.
-        found.sort(
-            key=lambda each: (
-                list(Kind).index(each.kind),
-                each.device,
-                each.suffix,
-                each.origin,
-                each.is_certain,
-                each.headline,
-            )
-        )
-        self.findings = list(
-            {(each.kind, each.device, each.suffix, each.origin): each for each in found}.values()
-        )
+        # Of two about the same thing, the certain one sorts last, and so is kept.
+        found.sort(key=lambda each: (_topic(each), each.is_certain, each.headline, each.detail))
+        self.findings = list({_topic(each): each for each in found}.values())
 
     def tags_arriving_at(self, name: str) -> list[str]:
         return sorted({mark.suffix for mark in self._reach.arriving[name] if mark.tags})
@@ -86,47 +77,35 @@ class RouteCheck:
                 if not (verdict := self._reach.verdict(queue, mark)):
                     yield _rejection(queue, mark, is_sure_to_fail=verdict is False)
             for entry in queue.verifies.entries:
-                if "+" in entry.text and all(
-                    mark.matches(entry) is False for mark in marks | replies
-                ):
+                is_never_met = all(mark.matches(entry) is False for mark in marks | replies)
+                if "+" in entry.text and is_never_met:
+                    headline = f"Nothing upstream sets {entry.text}"
                     detail = "No message that can arrive here carries it. Check it for a slip."
-                    yield Finding(
-                        Kind.NEVER_SET,
-                        queue.name,
-                        f"Nothing upstream sets {entry.text}",
-                        detail,
-                        entry.text,
-                    )
+                    yield Finding(Kind.NEVER_SET, queue.name, headline, detail, entry.text)
 
     def _at_setters(self) -> Iterator[Finding]:
         queues = self._definitions.all(Queue)
         entries = [text for queue in queues if queue.verifies for text in queue.verifies.match]
         for queue, sets in ((each, each.sets) for each in queues if each.sets):
             for mark in self._reach.arriving[queue.name]:
-                is_checked_later = not sets.facility and any(
-                    mark.suffix + sets.suffix in text for text in entries
+                both = mark.suffix + sets.suffix
+                is_checked_later = not sets.facility and any(both in text for text in entries)
+                if mark.suffix in ("", sets.suffix) or mark.is_verified or is_checked_later:
+                    continue
+                hides = "hides" if mark.is_certain else "may hide"
+                headline = f"{sets.suffix} {hides} {mark.suffix}"
+                detail = (
+                    f"{mark.origin} sets {mark.suffix}, and nothing verifies it before this "
+                    "queue sets another. A match list sees only the last tag."
                 )
-                if (
-                    mark.suffix not in ("", sets.suffix)
-                    and not mark.is_verified
-                    and not is_checked_later
-                ):
-                    headline = (
-                        f"{sets.suffix} {'hides' if mark.is_certain else 'may hide'} {mark.suffix}"
-                    )
-                    detail = (
-                        f"{mark.origin} sets {mark.suffix}, and nothing verifies it before this "
-                        "queue sets another. A match list sees only the last tag."
-                    )
-                    yield _about(mark, Kind.HIDDEN, queue.name, headline, detail)
+                yield _about(mark, Kind.HIDDEN, queue.name, headline, detail)
 
     def _at_destinations(self) -> Iterator[Finding]:
         for destination in self._definitions.all(Destination):
             for mark in self._reach.arriving[destination.name]:
                 if mark.tags and not mark.is_verified:
-                    headline = (
-                        f"{mark.suffix} {'arrives' if mark.is_certain else 'may arrive'} unverified"
-                    )
+                    arrives = "arrives" if mark.is_certain else "may arrive"
+                    headline = f"{mark.suffix} {arrives} unverified"
                     detail = f"{mark.origin} sets it, and no queue on the way here verifies it."
                     yield _about(mark, Kind.UNVERIFIED, destination.name, headline, detail)
 
@@ -135,29 +114,14 @@ class RouteCheck:
         for queue in self._definitions.all(Queue):
             if queue.sets:
                 by_suffix.setdefault(queue.sets.suffix, []).append(queue)
-        for suffix, queues in by_suffix.items():
-            routes = (
-                {queue.name: self._downstream(queue.name) for queue in queues}
-                if len(queues) > 1
-                else {}
-            )
+        shared = {suffix: queues for suffix, queues in by_suffix.items() if len(queues) > 1}
+        for suffix, queues in shared.items():
+            routes = {queue.name: self._downstream(queue.name) for queue in queues}
             for queue in queues:
-                if others := [
-                    other.name
-                    for other in queues
-                    if other is not queue and self._are_strangers(queue, other, routes)
-                ]:
-                    detail = (
-                        "No match list can tell their messages apart. Give each customer a tag "
-                        "of its own."
-                    )
-                    yield Finding(
-                        Kind.SHARED_TAG,
-                        queue.name,
-                        f"{listed(others)} also sets {suffix}",
-                        detail,
-                        suffix,
-                    )
+                others = [each.name for each in queues if self._are_strangers(queue, each, routes)]
+                if others:
+                    headline = f"{listed(others)} also sets {suffix}"
+                    yield Finding(Kind.SHARED_TAG, queue.name, headline, _ONE_TAG_EACH, suffix)
 
     def _are_strangers(self, one: Queue, other: Queue, routes: dict[str, set[str]]) -> bool:
         """They are one customer's if one feeds the other, or both join the same two systems."""
@@ -169,9 +133,8 @@ class RouteCheck:
 
     def _downstream(self, name: str) -> set[str]:
         reached, newest = {name}, {name}
-        while (
-            newest := {end for start, end in self._definitions.arrows if start in newest} - reached
-        ):
+        while newest:
+            newest = {end for start, end in self._definitions.arrows if start in newest} - reached
             reached |= newest
         return reached
 
@@ -185,17 +148,19 @@ class RouteCheck:
                     f"Each message on {link.source} goes either to this service or to "
                     f"{link.target}, whichever is first."
                 )
-                yield Finding(
-                    Kind.RIVALS, service.name, f"It shares {link.source} with a link", detail
-                )
+                headline = f"It shares {link.source} with a link"
+                yield Finding(Kind.RIVALS, service.name, headline, detail)
         for name in self._reach.overwhelmed:
             detail = (
                 f"More than {MOST_MARKS:,} different watermarks can arrive here, and the rest "
                 "were not followed."
             )
-            yield Finding(
-                Kind.INCOMPLETE, name, "The check is incomplete", detail, is_certain=False
-            )
+            headline = "The check is incomplete"
+            yield Finding(Kind.INCOMPLETE, name, headline, detail, is_certain=False)
+
+
+def _topic(finding: Finding) -> tuple[int, str, str, str]:
+    return list(Kind).index(finding.kind), finding.device, finding.suffix, finding.origin
 
 
 def _rejection(queue: Queue, mark: Mark, *, is_sure_to_fail: bool) -> Finding:
@@ -207,13 +172,16 @@ def _rejection(queue: Queue, mark: Mark, *, is_sure_to_fail: bool) -> Finding:
         headline = f"{what} arrives here and will be rejected"
     else:
         headline = f"{what} may arrive here and be rejected"
-    source = (
-        f"{mark.origin} sets it"
-        if mark.tags or mark.is_opaque
-        else f"Nothing marks what enters at {mark.origin}"
-    )
+    if mark.tags or mark.is_opaque:
+        kind, source = Kind.REJECTED, f"{mark.origin} sets it"
+    else:
+        kind, source = Kind.UNMARKED, f"Nothing marks what enters at {mark.origin}"
     detail = f"{source}, and this queue accepts {listed(queue.verifies.match, 'or')}."
-    kind = Kind.REJECTED if mark.tags or mark.is_opaque else Kind.UNMARKED
+    if is_sure_to_fail and mark.tags and mark.branch:
+        detail += (
+            f" The branch {mark.branch} may send it this way. To rule that out, have it test "
+            "the watermark tag."
+        )
     return _about(mark if is_sure_to_fail else mark.doubted(), kind, queue.name, headline, detail)
 
 

@@ -3,7 +3,7 @@
 A question about them has three answers: True, False, and None for "some do and some may not".
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from workbench.model.conditions import FACILITY, TAG, Condition
@@ -24,6 +24,8 @@ class Mark:
     is_opaque: bool = False  # Custom code may have made it anything.
     is_verified: bool = False
     is_certain: bool = True
+    # The last branch whose choice its tags did not settle. Any one route's explains the doubt.
+    branch: str = field(default="", compare=False)
 
     @classmethod
     def of(cls, facility: str, origin: str) -> Self:
@@ -42,32 +44,22 @@ class Mark:
         return replace(self, is_certain=False)
 
     def marked(self, watermark: SetWatermark, queue: str, most_tags: int) -> "Mark":
-        mark = (
-            replace(Mark.of(watermark.facility, queue), is_certain=self.is_certain)
-            if watermark.facility
-            else self
-        )
+        mark = self
+        if watermark.facility:
+            mark = replace(Mark.of(watermark.facility, queue), is_certain=self.is_certain)
         if mark.suffix == watermark.suffix:
             return mark
         tags = (*mark.tags, watermark.tag)
         has_lost_tags = mark.has_lost_tags or mark.is_opaque or len(tags) > most_tags
-        return Mark(
-            queue,
-            None if has_lost_tags else mark.name,
-            tags[-most_tags:],
-            has_lost_tags,
-            is_certain=mark.is_certain,
-        )
+        name = None if has_lost_tags else mark.name
+        return Mark(queue, name, tags[-most_tags:], has_lost_tags, is_certain=mark.is_certain)
 
     def ends_with(self, suffix: str) -> bool | None:
         """For a suffix that starts with a plus sign."""
         if self.ending.endswith(suffix):
             return True
-        return (
-            None
-            if self.is_opaque or (self.has_lost_tags and suffix.endswith(self.ending))
-            else False
-        )
+        is_unknown = self.is_opaque or (self.has_lost_tags and suffix.endswith(self.ending))
+        return None if is_unknown else False
 
     def matches(self, entry: MatchEntry) -> bool | None:
         if entry.is_suffix:
@@ -85,19 +77,20 @@ class Mark:
         if self.name is not None:
             return condition.holds_for_facility(self.name + self.ending)
         if condition.on == TAG and condition.test == "contains":
-            return condition.holds_for_facility(self.ending) or (
-                None if self.has_lost_tags else False
-            )
+            if condition.holds_for_facility(self.ending):
+                return True
+            return None if self.has_lost_tags else False
         if condition.on == TAG:
             ends = self.ends_with(condition.suffix)
-        elif (
-            condition.test != "contains"
-            and condition.value.startswith("*+")
-            and "*" not in condition.value[1:]
-        ):
-            ends = replace(self, tags=tuple(tag.casefold() for tag in self.tags)).ends_with(
-                condition.value[1:].casefold()
-            )
+        elif _is_about_the_ending(condition):
+            folded = replace(self, tags=tuple(tag.casefold() for tag in self.tags))
+            ends = folded.ends_with(condition.value[1:].casefold())
         else:
             return None
         return None if ends is None else ends == (condition.test == "is")
+
+
+def _is_about_the_ending(condition: Condition) -> bool:
+    """Such as a facility that is `*+C21145D0`."""
+    pattern = condition.value
+    return condition.test != "contains" and pattern.startswith("*+") and "*" not in pattern[1:]

@@ -1,7 +1,7 @@
 """Follows every route from every way in, and notes the marks that arrive at each device."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -28,9 +28,8 @@ class Reach:
         for start, end in definitions.arrows:
             self._onward[start].append(end)
         self.overwhelmed: set[str] = set()
-        self._most_tags = 1 + max(
-            (text.count("+") for text in _texts_with_tags(definitions)), default=1
-        )
+        tags_asked_for = (text.count("+") for text in _texts_with_tags(definitions))
+        self._most_tags = 1 + max(tags_asked_for, default=1)
         self._passages: dict[type[Device], Callable[[Any, Mark], Onward]] = {
             Queue: self._through_queue,
             Alias: self._through_alias,
@@ -56,34 +55,25 @@ class Reach:
         if any(answers):
             return True
         hooks = self.definitions.hook_devices(queue.name, "verify")
-        return (
-            None
-            if None in answers or any(each.may_assign("is_handled") for each in hooks)
-            else False
-        )
+        may_be_waved_on = any(each.may_assign("is_handled") for each in hooks)
+        return None if None in answers or may_be_waved_on else False
 
     def _ways_in(self) -> Onward:
         led_to = {target for _, target in self.definitions.arrows}
-        yield from (
-            (each.name, Mark(each.name))
-            for each in self.definitions.all(Endpoint)
-            if each.name not in led_to
-        )
+        for endpoint in self.definitions.all(Endpoint):
+            if endpoint.name not in led_to:
+                yield endpoint.name, Mark(endpoint.name)
         for inlet in self.definitions.all(Inlet):
             carries_tags = isinstance(inlet, BrokerReceiver | MllpListener)  # Set elsewhere.
             yield from self._along_links(inlet, [Mark(inlet.name, is_opaque=carries_tags)])
         for generator in self.definitions.all(Generator):
-            marks = (
-                Mark.of(generator.sender(each), generator.name) for each in generator.facilities
-            )
+            senders = map(generator.sender, generator.facilities)
+            marks = (Mark.of(sender, generator.name) for sender in senders)
             yield from self._along_links(generator, marks)
 
     def _along_links(self, device: Device, marks: Iterable[Mark]) -> Onward:
-        return [
-            (link.target, mark)
-            for mark in marks
-            for link in self.definitions.links_from(device.name)
-        ]
+        links = self.definitions.links_from(device.name)
+        return [(link.target, mark) for mark in marks for link in links]
 
     def _through_alias(self, alias: Alias, mark: Mark) -> Onward:
         return [(alias.target, mark)] if self.definitions.base_queue(alias.name) else []
@@ -95,14 +85,10 @@ class Reach:
     def _through_service(self, service: Service, mark: Mark) -> Onward:
         """A request that keeps failing is moved on, watermark and all."""
         queue = self.definitions.base_queue(service.input_queue)
-        refuges = (
-            poison_refuges(self.definitions, queue) if queue and queue.backout_threshold else []
-        )
-        return [
-            (each.queue, mark.doubted())
-            for each in refuges
-            if self.definitions.base_queue(each.queue)
-        ]
+        if queue and queue.backout_threshold:
+            for refuge in poison_refuges(self.definitions, queue):
+                if self.definitions.base_queue(refuge.queue):
+                    yield refuge.queue, mark.doubted()
 
     def _leaving(self, queue: Queue, mark: Mark) -> Iterator[Mark]:
         if queue.sets:
@@ -124,19 +110,23 @@ class Reach:
         return self._along_links(code, [mark.doubted(), *_opaque_if([code], mark)])
 
     def _through_branch(self, branch: Branch, mark: Mark) -> Onward:
-        targets = {
-            link.target: branch.outputs.get(link.target)
-            for link in self.definitions.links_from(branch.name)
-        }
+        links = self.definitions.links_from(branch.name)
+        targets = {link.target: branch.outputs.get(link.target) for link in links}
         answers = {
             target: mark.meets(when) if isinstance(when, Condition) else True
             for target, when in targets.items()
             if when != OTHERWISE
         }
-        otherwise = False if any(answers.values()) else None if None in answers.values() else True
+        otherwise = _none_of(answers.values())
         for target in targets:
             if (answer := answers.get(target, otherwise)) is not False:
-                yield target, mark if answer else mark.doubted()
+                yield target, mark if answer else replace(mark.doubted(), branch=branch.name)
+
+
+def _none_of(answers: Collection[bool | None]) -> bool | None:
+    if any(answers):
+        return False
+    return None if None in answers else True
 
 
 def _opaque_if(devices: Iterable[Code], mark: Mark) -> list[Mark]:
