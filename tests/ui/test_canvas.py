@@ -150,3 +150,23 @@ def test_a_new_service_consumes_nothing_until_it_is_set_up(window, feed):
     window.canvas.add("service", "Audit")
     window.run_until_idle()
     assert (window.queue_manager.depth("FILES"), window.canvas.overlays("Audit")) == (3, ["paused"])
+
+
+def test_a_warning_does_not_cover_the_arrow_that_comes_in(example):
+    scene = example.widget.flow.canvas.scene
+    warning = scene.devices["DC.B.OUT"].above
+    assert warning.pill
+    assert not warning.collidesWithItem(scene.links["By facility", "DC.B.OUT"])
+
+
+def test_the_shield_says_what_its_queue_accepts(example):
+    assert "accepts +C21145D0" in example.widget.flow.canvas.scene.devices["DC.OUT"].toolTip()
+
+
+def test_a_flow_without_watermarks_is_not_called_safe(window):
+    window.canvas.add("queue", "Q")
+    window.routes.open()
+    assert window.hands.text("routes_clear").startswith("There is no watermark to follow yet.")
+    window.settings.set_watermark()
+    window.settings.apply()
+    assert window.hands.text("routes_clear").startswith("Nothing is wrong")

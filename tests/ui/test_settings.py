@@ -90,3 +90,36 @@ def test_unapplied_edits_are_shown_follow_a_rename_and_are_not_dropped_unasked(e
     example.open_example("dispatch")
     assert "edits to HUB" in example.answer(yes=False)
     assert "HUB" in example.canvas.names()
+
+
+def test_the_first_start_shows_the_match_list(window):
+    window.restart()
+    assert window.hands.text("watermark_action") == "Verify Watermark"
+
+
+def test_enter_reaches_the_settings_and_escape_comes_back(example):
+    example.canvas.select("DC.IN")
+    example.hands.press("Return")
+    example.hands.press("Tab")
+    example.hands.press("Esc")
+    example.hands.press("Right")
+    assert example.hands.text("settings_title") == "By facility"
+
+
+def test_only_numbers_too_long_for_a_port_are_grouped(window):
+    window.canvas.add("queue", "Q")
+    window.settings.fill(max_depth=65535, history=250000)
+    window.settings.apply()
+    assert window.hands.text("queue_max_depth") == "65535"
+    assert window.hands.text("queue_history") == "250,000"
+
+
+def test_the_access_check_says_that_an_interface_queue_still_refuses_gets(window):
+    window.open_example("dispatch")
+    window.canvas.select("INST1.BANKA.DNI_R_AUDIT")
+    window.settings.open_tab("Access")
+    assert window.hands.text("alias_access_inhibited").endswith("it refuses all gets.")
+    window.settings.fill(get_enabled=True)
+    window.settings.apply()
+    window.settings.open_tab("Access")
+    assert not window.hands.is_showing("alias_access_inhibited")

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtWidgets import QListWidget, QPlainTextEdit
+from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QTreeWidget, QWidget
 
 from tests.scenarios.written_tests import run_test_in
 from workbench.scenarios.examples import example_files, find_scenario
@@ -11,6 +11,26 @@ def present(window, name):
     window.hands.menu("show_gallery")
     window.hands.click(f"gallery_present_{name}")
     return window.hands
+
+
+def present_up_to(window, name, step):
+    hands = present(window, name)
+    for _ in range(step):
+        hands.press("PgDown")
+    return hands
+
+
+def latest_messages(hands):
+    return hands.find("presenter_messages", QTreeWidget).rows
+
+
+def presented_look(hands, device):
+    return hands.find("presenter", QWidget).view.flow.devices[device].look
+
+
+def recorded_steps(hands):
+    steps = hands.find("steps_list", QListWidget)
+    return [steps.item(row).text() for row in range(steps.count())]
 
 
 @pytest.fixture
@@ -54,10 +74,43 @@ def test_back_and_reset_show_what_was_shown_before(window):
     assert hands.text("presenter_narration") == find_scenario("watermark").title
 
 
-def test_the_gallery_opens_an_example(window):
+@pytest.mark.parametrize(
+    ("step", "count", "standing"),
+    [
+        (1, "1 queued", "uncommitted"),
+        (3, "1 queued", "queued"),
+        (4, "0 queued", "locked"),
+        (5, "1 queued", "queued, backout count 1"),
+    ],
+)
+def test_the_presenter_shows_work_that_is_not_committed(window, step, count, standing):
+    hands = present_up_to(window, "request-reply", step)
+    assert presented_look(hands, "REQUEST").badges[0].pill.text == count
+    assert latest_messages(hands) == [
+        ("REQUEST", standing, "", "What is the balance of account 7004?")
+    ]
+
+
+def test_the_presenter_names_a_caught_message_and_gives_its_whole_reason(window):
+    hands = present_up_to(window, "watermark", 4)
+    assert latest_messages(hands)[0] == ("DC.OUT", "in error", "SHM+7B90E1AA", "B1")
+    assert hands.text("presenter_result").endswith("DC.OUT accepts +C21145D0.")
+    look = presented_look(hands, "DC.OUT")
+    assert (look.is_selected, look.shows_port) == (True, False)
+
+
+def test_enter_in_the_gallery_presents_the_first_example(window):
+    window.hands.menu("show_gallery")
+    window.hands.press("Return")
+    assert window.hands.text("presenter_narration") == find_scenario("watermark").title
+
+
+def test_the_gallery_opens_an_example_and_shows_it(window):
+    window.tester.open()
     window.hands.menu("show_gallery")
     window.hands.click("gallery_open_watermark")
     assert "DC.OUT" in window.canvas.names()
+    assert window.hands.is_showing("canvas")
 
 
 def test_a_recording_is_narrated_and_saved_as_a_scenario_that_checks_itself(recorded, tmp_path):
@@ -87,6 +140,48 @@ def test_an_unsaved_recording_is_not_dropped_without_asking(recorded):
     recorded.hands.click("steps_close")
     assert "not been saved" in recorded.answer(yes=False)
     assert recorded.hands.find("steps_list", QListWidget).count() == 7
+
+
+def test_enter_presses_the_button_that_has_the_focus(recorded):
+    recorded.hands.find("steps_remove", QWidget).setFocus()
+    recorded.hands.press("Return")
+    assert len(recorded_steps(recorded.hands)) == 6
+
+
+def test_ctrl_enter_accepts_a_dialog_from_a_field_of_several_lines(recorded):
+    recorded.hands.find("steps_narration", QPlainTextEdit).setFocus()
+    recorded.hands.type("An admission.")
+    assert recorded_steps(recorded.hands)[0] == "1. App puts M1 on DC.IN  “An admission.”"
+    recorded.hands.press("Ctrl+Return")
+    assert recorded.hands.is_showing("file_dialog")
+
+
+def test_a_rehearsal_is_as_large_as_the_main_window(recorded):
+    recorded.hands.click("steps_present")
+    assert recorded.hands.find("presenter", QWidget).size() == recorded.widget.size()
+
+
+def test_a_lesson_is_drawn_as_the_canvas_was_when_the_recording_stopped(example, tmp_path):
+    hands, canvas, file = example.hands, example.canvas, tmp_path / "drawn.toml"
+    hands.menu("record")
+    canvas.select("DC.IN")
+    canvas.add("queue", "SPARE")
+    canvas.move("DC.IN", 0, -40)
+    canvas.rename("DC.IN", "HUB")
+    hands.press("Esc")
+    canvas.add("system", "Elsewhere")
+    canvas.add("queue", "FAR")
+    drawn = example.widget.session.definitions
+    hands.click("recording_stop")
+    hands.click("steps_save")
+    hands.choose_file(file)
+    lesson = read_scenario(file)
+    assert [step.do for step in lesson.steps] == ["add", "alter", "add"]
+    spare, _, far = (step.device for step in lesson.steps)
+    assert (spare, far) == (drawn.device("SPARE"), drawn.device("FAR"))
+    assert (spare.system, far.system) == ("Data centre", "Elsewhere")
+    assert lesson.definitions.device("DC.IN").position == drawn.device("HUB").position
+    run_scenario(file)
 
 
 def test_drawing_is_recorded(window, tmp_path):

@@ -2,6 +2,9 @@ import xml.etree.ElementTree as ET
 
 import pytest
 from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QScrollArea, QTextEdit
+
+from workbench.scenarios.exchange.survey import REPLY_OUTSIDE, SAFE
 
 
 @pytest.fixture
@@ -81,13 +84,9 @@ def test_a_bad_setting_is_explained_in_place(window, tester):
 def test_the_table_of_failures_opens_a_run_in_the_stepper(tester):
     tester.try_every_failure()
     table = tester.outcomes("server")
-    assert set(table["Get and reply in one unit of work"].values()) == {
-        "one reply",
-        "does not apply",
-    }
-    assert (
-        table["Reply outside the unit of work"]["after the server's put of reply"] == "duplicated"
-    )
+    safe, outside = table[SAFE], table[REPLY_OUTSIDE]
+    assert set(safe.values()) == {"one reply", "does not apply"}
+    assert outside["after the server's put of reply"] == "duplicated"
     assert table["No syncpoint"]["after the server's get of request"] == "lost"
     tester.open_cell("server", "No syncpoint", "after the server's get of request")
     assert tester.sentence() == "The server crashes and restarts."
@@ -114,6 +113,48 @@ def test_undo_does_not_reach_the_workspace_from_here(window, tester):
     tester.open()
     window.hands.press("Ctrl+Z")
     assert "ANSWERS" in window.canvas.names()
+
+
+def test_the_canvas_is_not_edited_from_here(window, tester):
+    window.canvas.select("REPLY")
+    tester.open()
+    window.hands.press("Ctrl+Shift+P")
+    with pytest.raises(AssertionError, match="delete is disabled"):
+        window.hands.menu("delete")
+    assert window.canvas.overlays("REPLY") == []
+    window.hands.press("Ctrl+1")
+    window.hands.press("Ctrl+Shift+P")
+    assert window.canvas.overlays("REPLY") == ["paused"]
+
+
+@pytest.mark.parametrize(("keys", "panel"), [("Ctrl+3", "canvas"), ("Ctrl+6", "console")])
+def test_a_panel_of_the_flow_page_brings_that_page_up(window, tester, keys, panel):
+    window.hands.press(keys)
+    assert window.hands.is_showing(panel)
+
+
+def test_an_earlier_call_that_failed_keeps_its_reason_code(window, tester):
+    tester.step(4)
+    get = 'request = server.get("REQUEST", syncpoint=True)'
+    assert window.hands.text("tester_code").splitlines() == [f"{get}  # 2033", get]
+
+
+def test_requests_that_end_alike_are_summed_up_once(tester):
+    tester.open("Out of order, with correlation")
+    assert tester.finish().startswith("Each request: one reply.")
+    tester.open("The queue manager crashes")
+    assert "Request 2: lost." in tester.finish()
+
+
+def test_all_of_it_fits_a_projector_with_the_current_call_in_sight(window, tester):
+    tester.step(7)
+    tester.try_every_failure()
+    tester.set_up()
+    page = window.hands.find("tester_scroll", QScrollArea)
+    code = window.hands.find("tester_code", QTextEdit)
+    assert page.verticalScrollBar().maximum() == 0
+    assert window.widget.tester.survey.table.horizontalScrollBar().maximum() == 0
+    assert code.viewport().rect().contains(code.cursorRect().center())
 
 
 def test_the_largest_text_does_not_push_the_window_off_the_screen(window, tester):

@@ -1,12 +1,12 @@
 """Makes steps from changes of definition, and gives steps the expectations of what they do."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from workbench.manager import QueueManager
 from workbench.model.definitions import Definitions
-from workbench.model.devices import Queue
+from workbench.model.devices import Device, Queue
 from workbench.model.dispatch import altering_manager
 from workbench.model.filters import MessageFilter
 from workbench.model.message import State
@@ -16,7 +16,7 @@ from workbench.scenarios.scenario import Scenario
 from workbench.scenarios.steps.base import Expectation, Step
 from workbench.scenarios.steps.calls import Put, written_body
 from workbench.scenarios.steps.changes import LAYOUT, Add, Alter, ChangeLink, Remove, Secure
-from workbench.scenarios.steps.traffic import Requeue
+from workbench.scenarios.steps.traffic import Pump, Requeue
 from workbench.workspace import Workspace
 
 _MOST_FACILITIES_LISTED = 5
@@ -40,7 +40,7 @@ def recorded_requeues(workspace: Workspace, wanted: MessageFilter) -> Iterator[R
 def steps_between(
     before: Definitions, after: Definitions, renames: Mapping[str, str]
 ) -> Iterator[Step]:
-    """Moving things about on the canvas makes no step."""
+    """Moving things about on the canvas makes no step: `laid_out_like` sees to that."""
     if changes := _changes(before.manager, after.manager):
         yield _altering(None, changes)
         before, followed = altering_manager(before, changes)
@@ -70,6 +70,44 @@ def steps_between(
         yield Secure(access=after.access)
 
 
+def followed_by(steps: Sequence[Step], step: Step) -> list[Step]:
+    """Two steps that a room would see as one are joined."""
+    match steps[-1] if steps else None, step:
+        case Pump(moves=int(earlier)), Pump(moves=int(later)):
+            return [*steps[:-1], Pump(moves=earlier + later)]
+        case Add(device=added), Alter(device=altered, set={"name": name}) if altered == added.name:
+            return [*steps[:-1], Add.of({"device": added.but(name=name)})]
+    return [*steps, step]
+
+
+def laid_out_like(scenario: Scenario, drawing: Definitions) -> Scenario:
+    """Gives every device the place and the system that it has in the drawing's last state."""
+    systems = {system.name for system in drawing.systems}
+
+    def placed(device: Device, later: Sequence[Step]) -> Device:
+        last = drawing.by_name.get(_last_name(device.name, later) or "", device)
+        system = last.system if last.system in systems else None
+        return device.but(position=last.position, system=system)
+
+    steps = list(scenario.steps)
+    devices = [placed(device, steps) for device in scenario.definitions.devices]
+    for index, step in enumerate(steps):
+        if isinstance(step, Add):
+            steps[index] = step.but(device=placed(step.device, steps[index + 1 :]))
+    definitions = scenario.definitions.but(devices=devices, systems=drawing.systems)
+    return replace(scenario, definitions=definitions, steps=tuple(steps))
+
+
+def _last_name(name: str, steps: Sequence[Step]) -> str | None:
+    """None if the steps delete the device."""
+    for step in steps:
+        if isinstance(step, Remove) and step.device == name:
+            return None
+        if isinstance(step, Alter) and step.device == name:
+            name = step.set.get("name", name)
+    return name
+
+
 def _changes(old: Validated, new: Validated) -> dict[str, Any]:
     was, now = (each.model_dump(mode="json", exclude=set(LAYOUT)) for each in (old, new))
     brief = new.written()
@@ -78,11 +116,8 @@ def _changes(old: Validated, new: Validated) -> dict[str, Any]:
 
 def _altering(device: str | None, changes: Mapping[str, Any]) -> Alter:
     cleared = tuple(name for name, value in changes.items() if value is None)
-    return Alter(
-        device=device,
-        set={name: value for name, value in changes.items() if name not in cleared},
-        clear=cleared,
-    )
+    given = {name: value for name, value in changes.items() if name not in cleared}
+    return Alter(device=device, set=given, clear=cleared)
 
 
 def with_observations(scenario: Scenario) -> Scenario:
@@ -92,15 +127,10 @@ def with_observations(scenario: Scenario) -> Scenario:
     with Performance(scenario) as performance:
         while not performance.is_over:
             result = performance.advance()
-            queues = performance.play.workspace.definitions.all(Queue)
-            now = {
-                (each.name, state): _observed(performance.play.qm, each.name, state)
-                for each in queues
-                for state in State
-            }
-            changed = [
-                each for key, each in now.items() if each != seen.get(key, _observed_empty(*key))
-            ]
+            qm, queues = performance.play.qm, performance.play.workspace.definitions.all(Queue)
+            places = [(queue.name, state) for queue in queues for state in State]
+            now = {place: _observed(qm, *place) for place in places}
+            changed = [now[at] for at in places if now[at] != seen.get(at, _observed_empty(*at))]
             steps.append(result.step.but(expect=changed, reason=result.reason))
             seen = now
     return replace(scenario, steps=tuple(steps))

@@ -27,9 +27,8 @@ class CanvasDriver:
         return sorted(self._view.flow.devices)
 
     def links(self) -> list[tuple[str, str]]:
-        return sorted(
-            ends for ends, item in self._view.flow.links.items() if not item.look.is_implied
-        )
+        arrows = self._view.flow.links
+        return sorted(ends for ends, arrow in arrows.items() if not arrow.look.is_implied)
 
     def overlays(self, name: str) -> list[str]:
         """Such as `tag`, `shield`, `lock`, `paused`, `put-disabled` and `get-disabled`."""
@@ -64,9 +63,8 @@ class CanvasDriver:
         item = self._item(name)
         areas = [area for badge, area in item.badge_areas() if badge.state == "error"]
         assert areas, f"{name} shows no error badge."
-        self._hands.click_at(
-            self._view.viewport(), self._in_view(item.mapToScene(areas[0].center()))
-        )
+        centre = item.mapToScene(areas[0].center())
+        self._hands.click_at(self._view.viewport(), self._in_view(centre))
 
     def add(self, kind: str, name: str) -> None:
         """Clicks the palette, and types the new device's name."""

@@ -22,11 +22,8 @@ class DispatchDriver(_DrawerDriver):
 
     def add(self, *, unit: str = "", service: str = "", implementation: str = "") -> None:
         self.open()
-        for field, text in (
-            ("unit", unit),
-            ("service", service),
-            ("implementation", implementation),
-        ):
+        given = {"unit": unit, "service": service, "implementation": implementation}
+        for field, text in given.items():
             if text:
                 self._hands.fill(f"dispatch_{field}", f"{text}\n")
 

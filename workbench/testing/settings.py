@@ -51,12 +51,8 @@ class SettingsDriver:
 
     def faults(self) -> list[str]:
         """What the panel says is wrong."""
-        labels = self._panel.findChildren(QLabel)
-        return [
-            each.text()
-            for each in labels
-            if each.isVisible() and each.objectName().endswith("_fault_text")
-        ]
+        showing = (each for each in self._panel.findChildren(QLabel) if each.isVisible())
+        return [each.text() for each in showing if each.objectName().endswith("_fault_text")]
 
     def apply(self) -> None:
         self._hands.click("settings_apply")

@@ -86,8 +86,7 @@ class TesterDriver:
 
     def open_cell(self, victim: str, pattern: str, column: str) -> None:
         outcomes, table = self.outcomes(victim), self._page.survey.table
-        index = self._page.survey.results.index(
-            list(outcomes).index(pattern), list(outcomes[pattern]).index(column)
-        )
+        cell = list(outcomes).index(pattern), list(outcomes[pattern]).index(column)
+        index = self._page.survey.results.index(*cell)
         table.scrollTo(index)
         self._hands.click_at(table.viewport(), table.visualRect(index).center())

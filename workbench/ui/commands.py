@@ -18,18 +18,14 @@ class Change:
 
     @property
     def reversed(self) -> "Change":
-        return Change(
-            self.label, self.after, self.before, {new: old for old, new in self.renames.items()}
-        )
+        back = {new: old for old, new in self.renames.items()}
+        return Change(self.label, self.after, self.before, back)
 
     @property
     def deleted_queues(self) -> list[str]:
         kept = {queue.name for queue in self.after.all(Queue)}
-        return [
-            each.name
-            for each in self.before.all(Queue)
-            if self.renames.get(each.name, each.name) not in kept
-        ]
+        names = (queue.name for queue in self.before.all(Queue))
+        return [name for name in names if self.renames.get(name, name) not in kept]
 
 
 class History:

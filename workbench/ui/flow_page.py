@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from workbench.ui.canvas.panel import CanvasPanel
@@ -20,6 +20,8 @@ from workbench.ui.widgets.tool_row import ToolRow
 
 
 class FlowPage(QWidget):
+    wanted = Signal()  # A menu has asked for one of its panels, perhaps from another page.
+
     def __init__(self, session: Session, intake: Intake) -> None:
         super().__init__()
         self._session = session
@@ -31,17 +33,14 @@ class FlowPage(QWidget):
         self._lower.addWidget(self.inspector)
         self._drawer_buttons: dict[QWidget, QPushButton] = {}
         self.drawer_entries = [
-            action(self, "show_messages", "Mess&ages", self._show_messages, "Ctrl+3"),
+            action(self, "show_messages", "Mess&ages", self._bring_messages, "Ctrl+3"),
             self._add_drawer(RoutesPanel(session), "&Check routes", "shield-search", "Ctrl+4"),
             self._add_drawer(DispatchPanel(session), "Dis&patch", "table", "Ctrl+5"),
             self._add_drawer(self.console, "M&QSC", "console-line", "Ctrl+6"),
         ]
-        upper = split(
-            "upper_split", Qt.Orientation.Horizontal, (self.canvas, 74), (self.settings, 26)
-        )
-        self.setLayout(
-            row(split("flow_split", Qt.Orientation.Vertical, (upper, 58), (self._lower, 42)))
-        )
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        upper = split("upper_split", across, (self.canvas, 74), (self.settings, 26))
+        self.setLayout(row(split("flow_split", down, (upper, 58), (self._lower, 42))))
         self.setFocusProxy(self.canvas)
         self.tools = self._make_tools(intake)
         intake.list_users()
@@ -49,11 +48,16 @@ class FlowPage(QWidget):
         session.inspection_wanted.connect(self._show_messages)
         self._show_running()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Esc, in any panel that has no use of its own for it, goes back to the canvas."""
+        if event.key() == Qt.Key.Key_Escape:
+            self.canvas.setFocus()
+        else:
+            super().keyPressEvent(event)
+
     def _make_tools(self, intake: Intake) -> QWidget:
         session, theme = self._session, self._session.theme
-        self.run = action(
-            self, "run", "&Run", lambda: session.set_running(not session.is_running), "F5"
-        )
+        self.run = action(self, "run", "&Run", self._toggle_running, "F5")
         self.run.setToolTip("Start or stop moving messages along the links")
         self.step = action(self, "step", "&Step", session.step, "F8")
         self.step.setToolTip("Move one message over one link")
@@ -69,9 +73,8 @@ class FlowPage(QWidget):
         )
 
     def _add_drawer(self, drawer: Drawer, text: str, icon: str, shortcut: str) -> QAction:
-        entry = action(
-            self, f"show_{drawer.objectName()}", text, partial(self._toggle, drawer), shortcut
-        )
+        toggle = partial(self._toggle, drawer)
+        entry = action(self, f"show_{drawer.objectName()}", text, toggle, shortcut)
         self._drawer_buttons[drawer] = button_for(self._session.theme, entry, icon)
         self._drawer_buttons[drawer].setCheckable(True)
         self._lower.addWidget(drawer)
@@ -79,9 +82,14 @@ class FlowPage(QWidget):
         return entry
 
     def _toggle(self, drawer: Drawer) -> None:
-        self._show_below(self.inspector if self._lower.currentWidget() is drawer else drawer)
+        self._show_below(self.inspector if drawer.isVisible() else drawer)
+        self.wanted.emit()
         if drawer.isVisible() and drawer.focusProxy():
             drawer.setFocus()
+
+    def _bring_messages(self) -> None:
+        self._show_messages()
+        self.wanted.emit()
 
     def _show_messages(self) -> None:
         self._show_below(self.inspector)
@@ -90,6 +98,9 @@ class FlowPage(QWidget):
         self._lower.setCurrentWidget(panel)
         for drawer, each in self._drawer_buttons.items():
             each.setChecked(drawer is panel)
+
+    def _toggle_running(self) -> None:
+        self._session.set_running(not self._session.is_running)
 
     def _show_running(self) -> None:
         text, icon = ("Pause", "pause") if self._session.is_running else ("Run", "play")

@@ -7,7 +7,7 @@ from typing import Self
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget
 
 from workbench import paths
 from workbench.ui.appearance import Appearance
@@ -33,6 +33,7 @@ from workbench.ui.widgets.basics import (
     literal,
     named,
     row,
+    tab_bar,
 )
 from workbench.ui.widgets.dialogs import ask
 from workbench.ui.widgets.focus import order_tabs_as_laid_out
@@ -63,14 +64,21 @@ class MainWindow(QMainWindow):
         self._restore_layout()
         session.asked.connect(partial(ask, self, theme))
         session.redefined.connect(self._follow_workspace)
+        session.scripts_dropped.connect(self.flow.console.import_files)
+        self.flow.wanted.connect(self._show_flow)
+        self._teaching.flow_wanted.connect(self._show_flow)
         self._follow_workspace()
 
     @classmethod
     def start(cls, home: Path, files: Sequence[Path]) -> Self:
         """The window as a user gets it: running, on the files that were named or the last used."""
-        workspace, refusal = first_workspace(home, Preferences(home), files)
+        preferences = Preferences(home)
+        is_first_start = not (files or preferences.recent)
+        workspace, refusal = first_workspace(home, preferences, files)
         window = cls(home, workspace)
         window.documents.settle_in()
+        if is_first_start:  # The example's match list says why its messages are in error.
+            window.flow.settings.show_tab("Watermarking")
         if refusal:
             window.session.refuse(refusal)
         window.documents.take_files(None, [file for file in files if not is_document(file)])
@@ -83,9 +91,7 @@ class MainWindow(QMainWindow):
         return not is_busy and self.flow.inspector.is_settled
 
     def _lay_out(self) -> None:
-        self._tabs = named(
-            QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "pages", "Pages"
-        )
+        self._tabs = tab_bar("pages", "Pages")
         self._pages, self._tools = QStackedWidget(), QStackedWidget()
         for title, page in (("Flow", self.flow), ("Request/reply tester", self.tester)):
             self._tabs.addTab(title)
@@ -105,73 +111,42 @@ class MainWindow(QMainWindow):
 
     def _make_menus(self) -> None:
         flow, intake, session = self.flow, self._intake, self.session
-        self._undo = action(self, "undo", "&Undo", session.undo, "Ctrl+Z")
-        self._redo = action(self, "redo", "&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
-        leave = action(
-            self, "quit", "&Quit", partial(session.unless_edits_are_kept, self.close), "Ctrl+Q"
-        )
-        on_disk = action(
-            self,
-            "workspace_file",
-            "&Back up or compact…",
-            lambda: WorkspaceDialog(self, session).open(),
-        )
-        manual = action(
-            self, "manual", "&Manual", lambda: Manual(self, session.theme).show_beside(), "F1"
-        )
-        details = action(self, "last_notice", "&Last notice in full", self.toast.show_details)
-        session.scripts_dropped.connect(flow.console.import_files)
+        own = partial(action, self)
+        self._undo = own("undo", "&Undo", session.undo, "Ctrl+Z")
+        self._redo = own("redo", "&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        leave = own("quit", "&Quit", partial(session.unless_edits_are_kept, self.close), "Ctrl+Q")
+        on_disk = own("workspace_file", "&Back up or compact…", self._show_workspace_file)
+        manual = own("manual", "&Manual", lambda: Manual(self, session.theme).show_beside(), "F1")
+        details = own("last_notice", "&Last notice in full", self.toast.show_details)
         pages = [
-            action(self, "show_flow", "Flo&w", partial(self._tabs.setCurrentIndex, 0), "Ctrl+1"),
-            action(
-                self,
-                "show_tester",
-                "Request/reply &tester",
-                partial(self._tabs.setCurrentIndex, 1),
-                "Ctrl+2",
-            ),
+            own("show_flow", "Flo&w", self._show_flow, "Ctrl+1"),
+            own("show_tester", "Request/reply &tester", self._show_tester, "Ctrl+2"),
         ]
-        menus: dict[str, Sequence[QAction | QMenu | None]] = {
-            "&File": [
-                *self.documents.entries,
-                None,
-                *flow.console.entries,
-                flow.canvas.export,
-                None,
-                on_disk,
-                None,
-                leave,
-            ],
-            "&Edit": [self._undo, self._redo, None, *flow.canvas.editing],
-            "&Messages": [
-                flow.run,
-                flow.step,
-                None,
-                intake.files,
-                intake.folder,
-                intake.paste,
-                intake.compose,
-                None,
-                *flow.inspector.entries,
-            ],
-            "&Scenarios": self._teaching.entries,
-            "&Tester": self.tester.entries,
-            "&View": [
-                *pages,
-                None,
-                *flow.drawer_entries,
-                None,
-                *flow.canvas.zooming,
-                None,
-                *self._appearance.entries,
-            ],
-            "&Help": [manual, self._teaching.gallery, details],
-        }
-        for title, entries in menus.items():
-            name = title.replace("&", "")
-            self.menuBar().addMenu(
-                fill_menu(named(QMenu(title, self), f"{name.lower()}_menu", name), entries)
-            )
+        exchanges = [*flow.console.entries, flow.canvas.export]
+        puts = [intake.files, intake.folder, intake.paste, intake.compose]
+        looks = self._appearance.entries
+        self._add_menu("&File", self.documents.entries, exchanges, [on_disk], [leave])
+        self._add_menu("&Edit", [self._undo, self._redo], flow.canvas.editing)
+        self._add_menu("&Messages", [flow.run, flow.step], puts, flow.inspector.entries)
+        self._add_menu("&Scenarios", self._teaching.entries)
+        self._add_menu("&Tester", self.tester.entries)
+        self._add_menu("&View", pages, flow.drawer_entries, flow.canvas.zooming, looks)
+        self._add_menu("&Help", [manual, self._teaching.gallery, details])
+
+    def _add_menu(self, title: str, *sections: Sequence[QAction | QMenu | None]) -> None:
+        name = title.replace("&", "")
+        menu = named(QMenu(title, self), f"{name.lower()}_menu", name)
+        entries = [entry for section in sections for entry in (None, *section)]
+        self.menuBar().addMenu(fill_menu(menu, entries[1:]))
+
+    def _show_workspace_file(self) -> None:
+        WorkspaceDialog(self, self.session).open()
+
+    def _show_flow(self) -> None:
+        self._tabs.setCurrentIndex(self._pages.indexOf(self.flow))
+
+    def _show_tester(self) -> None:
+        self._tabs.setCurrentIndex(self._pages.indexOf(self.tester))
 
     def _show_page(self, index: int) -> None:
         self._pages.setCurrentIndex(index)
@@ -180,7 +155,8 @@ class MainWindow(QMainWindow):
         self._follow_workspace()
 
     def _follow_workspace(self) -> None:
-        self.setWindowTitle(f"{self.session.workspace.path.stem} – Queue Workbench")
+        name = "Recording" if self.session.is_recording else self.session.workspace.path.stem
+        self.setWindowTitle(f"{name} – Queue Workbench")
         history = self.session.history
         for entry, verb, steps in (
             (self._undo, "&Undo", history.done),

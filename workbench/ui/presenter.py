@@ -6,18 +6,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
-from workbench.model.filters import MessageFilter
 from workbench.model.wording import sentence_case
 from workbench.scenarios.runner import Performance, StepResult
 from workbench.scenarios.scenario import Scenario
 from workbench.ui.canvas.scene import FlowScene
 from workbench.ui.canvas.traffic import Traffic
 from workbench.ui.canvas.zooming_view import ZoomingView
+from workbench.ui.latest_messages import LatestMessages, latest_on
 from workbench.ui.selection import Selection
 from workbench.ui.session import Session
 from workbench.ui.tester.diagram_view import DiagramView
 from workbench.ui.tester.playback import Playback
-from workbench.ui.theme import Theme
+from workbench.ui.theme import Theme, Tone
 from workbench.ui.widgets.basics import (
     STRETCH,
     action,
@@ -31,10 +31,11 @@ from workbench.ui.widgets.basics import (
 )
 from workbench.ui.widgets.painting import Pill
 from workbench.ui.widgets.remarks import PillLabel, Remark
-from workbench.ui.widgets.text_table import TextTable
 
 _SMALLEST_SCALE = 1.4
-_MESSAGES_SHOWN = 2
+_NEXT_KEYS = "PgDown", "Right", "Down", "Space", "Return", "Enter"
+_BACK_KEYS = "PgUp", "Left", "Up", "Backspace"
+_FULL_SCREEN_KEYS = "F5", "Shift+F5", "F11"
 
 
 class Presenter(QFrame):
@@ -47,56 +48,32 @@ class Presenter(QFrame):
         self.setWindowTitle(scenario.title)
         self._scenario = scenario
         self._performance = Performance(scenario)
-        theme = Theme(self)
-        theme.apply(
-            "dark" if owner.theme.is_dark else "light", max(_SMALLEST_SCALE, owner.theme.scale)
-        )
-        self.session = Session(
-            self, owner.home, theme, owner.preferences, self._performance.play.workspace
-        )
-        self._next = action(
-            self,
-            "presenter_next",
-            "Next",
-            self._advance,
-            "PgDown",
-            "Right",
-            "Down",
-            "Space",
-            "Return",
-        )
-        self._back = action(
-            self,
-            "presenter_back",
-            "Back",
-            lambda: self._replay(len(self._performance.results) - 1),
-            "PgUp",
-            "Left",
-            "Up",
-            "Backspace",
-        )
-        self._reset = action(self, "presenter_reset", "Reset", partial(self._replay, 0), "Home")
-        self._fill = action(
-            self,
-            "presenter_full_screen",
-            "Full screen",
-            self._toggle_full_screen,
-            "F5",
-            "Shift+F5",
-            "F11",
-        )
-        self._leave = action(self, "presenter_close", "Close", self.close, "Esc")
+        theme, scale = Theme(self), max(_SMALLEST_SCALE, owner.theme.scale)
+        theme.apply("dark" if owner.theme.is_dark else "light", scale)
+        workspace = self._performance.play.workspace
+        self.session = Session(self, owner.home, theme, owner.preferences, workspace)
+        self._make_actions()
         self._lay_out()
-        self.resize(parent.window().size())
+        self.resize(_outermost(parent).size())
         self._show()
+
+    def _make_actions(self) -> None:
+        own = partial(action, self)
+        self._next = own("presenter_next", "Next", self._advance, *_NEXT_KEYS)
+        self._back = own("presenter_back", "Back", self._go_back, *_BACK_KEYS)
+        self._reset = own("presenter_reset", "Reset", partial(self._replay, 0), "Home")
+        self._fill = own(
+            "presenter_full_screen", "Full screen", self._toggle_full_screen, *_FULL_SCREEN_KEYS
+        )
+        self._leave = own("presenter_close", "Close", self.close, "Esc")
 
     def _lay_out(self) -> None:
         theme = self.session.theme
         self._count = PillLabel(theme, "presenter_position")
         self._narration = named(label(role="title", wrap=True), "presenter_narration", "Narration")
-        self._narration.setMinimumHeight(theme.scaled(42))
+        self._narration.setMinimumHeight(theme.scaled(36))
         self._result = Remark(theme, "presenter_result")
-        scene = FlowScene(self, self.session)
+        scene = FlowScene(self, self.session, is_editable=False)
         Traffic(scene, self.session)
         self.view = ZoomingView(scene, theme)
         self._playback = Playback(self, self.session)
@@ -104,14 +81,7 @@ class Presenter(QFrame):
         self._picture = QStackedWidget()
         self._picture.addWidget(self.view)
         self._picture.addWidget(self._diagram)
-        self._messages = TextTable(
-            "presenter_messages",
-            "The latest messages there",
-            ["Latest on", "State", "Sending facility", "Message"],
-            headed=True,
-        )
-        self._messages.setFixedHeight(theme.scaled(34 + 21 * _MESSAGES_SHOWN))
-        self._messages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._messages = LatestMessages(theme)
         buttons = [
             button_for(theme, self._leave, "close"),
             button_for(theme, self._fill, "fullscreen"),
@@ -121,17 +91,21 @@ class Presenter(QFrame):
         ]
         for each in (*buttons, self.view, self._messages, self._diagram.rows):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # The keys belong to the presentation.
-        words = framed(
-            column(self._narration, self._result, margins=(22, 12, 22, 10), spacing=4), "bar"
-        )
+        words = column(self._narration, self._result, STRETCH, margins=(22, 8, 22, 6), spacing=2)
+        heading = framed(words, "bar")
+        # Room for a result of two lines, so that the drawing stays still from step to step.
+        heading.setMinimumHeight(theme.scaled(88))
         footer = framed(row(self._count, STRETCH, *buttons, margins=(22, 8, 16, 8)), "footer")
-        whole = column(words, self._picture, self._messages, footer, spacing=0)
+        whole = column(heading, self._picture, self._messages, footer, spacing=0)
         whole.setStretchFactor(self._picture, 1)
         self.setLayout(whole)
 
     def _advance(self) -> None:
         self._performance.advance()
         self._show()
+
+    def _go_back(self) -> None:
+        self._replay(len(self._performance.results) - 1)
 
     def _replay(self, steps: int) -> None:
         """Going back is performing it again from the start, which gives the same result."""
@@ -146,65 +120,44 @@ class Presenter(QFrame):
         if session.workspace is not performance.play.workspace:
             session.switch_to(performance.play.workspace)
         session.catch_up()
-        result = performance.results[-1] if performance.results else None
-        self._count.show_pill(
-            Pill(f"Step {len(performance.results)} of {len(self._scenario.steps)}", "accent")
-        )
+        # The engine announces commits, and a step may have left its work uncommitted.
+        session.messages_changed.emit(frozenset(session.definitions.by_name))
+        taken = len(performance.results)
+        self._count.show_pill(Pill(f"Step {taken} of {len(self._scenario.steps)}", "accent"))
         self._next.setEnabled(not performance.is_over)
         for entry in (self._back, self._reset):
-            entry.setEnabled(result is not None)
-        if result is None:
-            self._narration.setText(self._scenario.title)
-            self._result.say(self._scenario.description or "Press Next.", "neutral")
+            entry.setEnabled(taken > 0)
+        if taken:
+            self._show_step(performance.results[-1])
         else:
-            self._tell(result)
-        subject = result.step.subject if result else None
-        session.select(Selection.of(*filter(None, [subject])).within(session.definitions, {}))
-        self._picture.setCurrentWidget(self._diagram if result and result.exchange else self.view)
-        self._list_messages()
+            self._show_title()
         self.view.focus_on(session.selection.device)
 
-    def _tell(self, result: StepResult) -> None:
-        step = result.step
-        self._narration.setText(step.say or step.title)
-        said = (
-            f"{sentence_case(step.title)}. {result.happened}"
-            if step.say and step.do != "look"
-            else result.happened
-        )
-        if result.faults:
-            self._result.say(f"Not as the scenario expects. {' '.join(result.faults)}", "bad")
-        else:
-            self._result.say(
-                said or ("As expected." if step.expect or step.findings is not None else None),
-                "warning" if result.reason else "good",
-            )
+    def _show_title(self) -> None:
+        self._narration.setText(self._scenario.title)
+        self._result.say(self._scenario.description or "Press Next.", "neutral")
+        self._picture.setCurrentWidget(self.view)
+        self._messages.hide()
+        self.session.traced.emit([])
+
+    def _show_step(self, result: StepResult) -> None:
+        session, step = self.session, result.step
+        subject = Selection.of(step.subject) if step.subject else Selection()
+        session.select(subject.within(session.definitions, {}))
+        queue = session.definitions.base_queue(step.subject or "")
+        queue_name = queue.name if queue else None
+        latest = latest_on(session.workspace, queue_name)
+        self._messages.show_latest(latest, queue_name)
+        self._messages.setVisible(not result.exchange)
+        newest = latest[0].message if queue and latest else None
+        session.traced.emit(session.workspace.reader.journey(newest.message_id) if newest else [])
+        self._narration.setText(step.say or sentence_case(step.title))
+        why_in_error = newest.error if newest else None
+        self._result.say(*_account_of(result), aside=why_in_error or "")
+        self._picture.setCurrentWidget(self._diagram if result.exchange else self.view)
         if result.exchange:
             self._playback.run = result.exchange
             self._playback.go_to(len(result.exchange.steps))
-
-    def _list_messages(self) -> None:
-        """The latest on the queue in focus. The path of the very latest is marked."""
-        reader, queue = (
-            self.session.workspace.reader,
-            self.session.definitions.base_queue(self.session.selection.device or ""),
-        )
-        latest = (
-            list(reader.messages(MessageFilter(queue.name, is_descending=True), _MESSAGES_SHOWN))
-            if queue
-            else []
-        )
-        self._messages.show_rows(
-            (
-                each.queue,
-                each.state.label,
-                each.sending_facility,
-                each.error or each.control_id or each.text[:80],
-            )
-            for each in latest
-        )
-        self._messages.setVisible(self._picture.currentWidget() is self.view)
-        self.session.traced.emit(reader.journey(latest[0].message_id) if latest else [])
 
     def _toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
@@ -213,3 +166,22 @@ class Presenter(QFrame):
         self.session.close()
         self._performance.close()
         super().closeEvent(event)
+
+
+def _outermost(widget: QWidget) -> QWidget:
+    """The main window, even from a dialog."""
+    while parent := widget.parentWidget():
+        widget = parent
+    return widget
+
+
+def _account_of(result: StepResult) -> tuple[str, Tone]:
+    """What the step did, to go below its narration."""
+    step, happened = result.step, result.happened
+    if result.faults:
+        return f"Not as the scenario expects. {' '.join(result.faults)}", "bad"
+    if step.say and step.do != "look":
+        happened = f"{sentence_case(step.title)}. {happened}"
+    if not happened and (step.expect or step.findings is not None):
+        happened = "As expected."
+    return happened, "warning" if result.reason else "good"

@@ -10,11 +10,11 @@ from dataclasses import replace
 from PySide6.QtWidgets import QFrame
 
 from workbench.model.wording import counted
-from workbench.scenarios.recording import steps_between
+from workbench.scenarios.recording import followed_by, laid_out_like, steps_between
 from workbench.scenarios.runner import Performance
 from workbench.scenarios.scenario import Scenario
 from workbench.scenarios.steps.base import Step
-from workbench.scenarios.steps.traffic import Pump, Wait
+from workbench.scenarios.steps.traffic import Wait
 from workbench.ui.documents import Documents
 from workbench.ui.session import Session
 from workbench.ui.steps_dialog import StepsDialog
@@ -22,6 +22,7 @@ from workbench.ui.widgets.basics import button, row
 from workbench.ui.widgets.remarks import Remark
 
 _MINUTE = 60
+_WHAT_TO_DO = "Put, run, step, requeue or change something."
 
 
 class Recorder(QFrame):
@@ -38,15 +39,11 @@ class Recorder(QFrame):
         self._steps: list[Step] = []
         self._known = session.definitions
         self._return_to = session.workspace.path
-        self._remark = Remark(session.theme, "recording", banner=True)
-        self._remark.line.addWidget(
-            button(
-                session.theme, "recording_wait", "Let a minute pass", self._pass_time, "timer-sand"
-            )
-        )
-        self._remark.line.addWidget(
-            button(session.theme, "recording_stop", "Stop", self.toggle, "stop", primary=True)
-        )
+        theme = session.theme
+        self._remark = Remark(theme, "recording", banner=True)
+        wait = button(theme, "recording_wait", "Let a minute pass", self._pass_time, "timer-sand")
+        stop = button(theme, "recording_stop", "Stop", self.toggle, "stop", primary=True)
+        self._remark.line.addLayout(row(wait, stop))
         self.setLayout(row(self._remark, margins=4))
         session.did.connect(self._note)
         session.renamed.connect(self._note_changes)
@@ -74,18 +71,14 @@ class Recorder(QFrame):
         self.show()
 
     def _note(self, step: Step) -> None:
-        last = self._steps[-1] if self._steps else None
-        if isinstance(step, Pump) and isinstance(last, Pump) and step.moves and last.moves:
-            self._steps[-1] = Pump(moves=last.moves + step.moves)
-        else:
-            self._steps.append(step)
+        self._steps = followed_by(self._steps, step)
         self._show_progress()
 
     def _note_changes(self, renames: Mapping[str, str]) -> None:
         if self._performance:
             before, self._known = self._known, self._session.definitions
-            self._steps += steps_between(before, self._known, renames)
-            self._show_progress()
+            for step in steps_between(before, self._known, renames):
+                self._note(step)
 
     def _pass_time(self) -> None:
         if self._performance:
@@ -93,23 +86,17 @@ class Recorder(QFrame):
             self._note(Wait(seconds=_MINUTE))
 
     def _show_progress(self) -> None:
-        last = (
-            f" The last: {self._steps[-1].title}."
-            if self._steps
-            else " Put, run, step, requeue or change something."
-        )
-        self._remark.say(
-            f"Recording on an empty copy of the flow. {counted(len(self._steps), 'step')}.{last}",
-            "bad",
-        )
+        steps = self._steps
+        state = f"Recording on an empty copy of the flow. {counted(len(steps), 'step')}."
+        hint = f"The last: {steps[-1].title}." if steps else _WHAT_TO_DO
+        self._remark.say(f"{state} {hint}", "accent", icon="record-circle")
 
     def _finish(self) -> None:
         """Whichever way the user leaves the scratch copy, the steps are not lost."""
         if performance := self._performance:
             self.discard()
             self.hide()
-            scenario = replace(
-                performance.scenario, title="A recorded story", steps=tuple(self._steps)
-            )
-            if self._steps:
-                StepsDialog(self, self._session, scenario, self._present).open()
+            if steps := tuple(self._steps):
+                story = replace(performance.scenario, title="A recorded story", steps=steps)
+                story = laid_out_like(story, self._known)
+                StepsDialog(self, self._session, story, self._present).open()

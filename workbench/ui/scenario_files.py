@@ -18,30 +18,22 @@ Report = Callable[[str], object]
 def save_scenario(parent: QWidget, session: Session, scenario: Scenario, report: Report) -> None:
     """A file that is there keeps its description and samples, and its steps if there are none."""
 
+    @session.guarded
     def save(path: Path) -> None:
         is_there = path.exists() and path.stat().st_size
         whole = merged(scenario, read_scenario(path)) if is_there else scenario
         save_file(path, scenario_text(whole, over=path).encode())
         report(f"Saved {path}.")
 
-    choose_new_file(
-        parent,
-        "Save the scenario",
-        f"{scenario.name}.toml",
-        "Scenarios (*.toml)",
-        session.guarded(save),
-    )
+    suggested = f"{scenario.name}.toml"
+    choose_new_file(parent, "Save the scenario", suggested, "Scenarios (*.toml)", save)
 
 
 def save_test(parent: QWidget, session: Session, scenario: Scenario, report: Report) -> None:
+    @session.guarded
     def save(path: Path) -> None:
         save_file(path, as_test(scenario).encode())
         report(f"Saved {path}. Run it with pytest.")
 
-    choose_new_file(
-        parent,
-        "Save as test",
-        f"{function_name(scenario.title)}.py",
-        "Python files (*.py)",
-        session.guarded(save),
-    )
+    suggested = f"{function_name(scenario.title)}.py"
+    choose_new_file(parent, "Save as test", suggested, "Python files (*.py)", save)

@@ -4,19 +4,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
+from workbench.model.wording import sentence_case
 from workbench.scenarios.recording import with_observations
 from workbench.scenarios.scenario import Scenario
 from workbench.ui.notices import Question
-from workbench.ui.scenario_files import save_scenario, save_test
+from workbench.ui.scenario_files import Report, save_scenario, save_test
 from workbench.ui.session import Session
 from workbench.ui.widgets.basics import (
     STRETCH,
+    captioned,
     column,
     icon_button,
-    label,
     line_edit,
     named,
     row,
@@ -24,6 +25,8 @@ from workbench.ui.widgets.basics import (
 )
 from workbench.ui.widgets.dialogs import Dialog, ask
 from workbench.ui.widgets.remarks import Remark
+
+_WHAT_SAVING_DOES = "When it is saved, each step expects whatever it changes, in this order."
 
 
 class StepsDialog(Dialog):
@@ -43,9 +46,9 @@ class StepsDialog(Dialog):
         self._title = line_edit("steps_title", "Title")
         self._title.setText(scenario.title)
         self._list = styled(named(QListWidget(), "steps_list", "Steps"), role="well")
-        self._narration = named(
-            QPlainTextEdit(tabChangesFocus=True), "steps_narration", "What to say at this step"
-        )
+        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        narration = QPlainTextEdit(tabChangesFocus=True)
+        self._narration = named(narration, "steps_narration", "What to say at this step")
         self._outcome = Remark(theme, "steps_outcome")
         tools = column(
             icon_button(theme, "steps_up", "Move up", "arrow-up", partial(self._move, -1)),
@@ -53,15 +56,11 @@ class StepsDialog(Dialog):
             icon_button(theme, "steps_remove", "Remove", "delete-outline", self._remove),
             STRETCH,
         )
-        for part in (label("Title", "caption"), self._title):
-            self.body.addWidget(part)
+        self.body.addLayout(captioned("Title", self._title))
         self.body.addLayout(row(self._list, tools), 3)
-        self.body.addWidget(label("What to say at this step", "caption"))
-        self.body.addWidget(self._narration, 1)
+        self.body.addLayout(captioned("What to say at this step", self._narration), 1)
         self.body.addWidget(self._outcome)
-        self._outcome.say(
-            "When it is saved, each step expects whatever it changes, in this order.", "neutral"
-        )
+        self._outcome.say(_WHAT_SAVING_DOES, "neutral")
         self.offer("close", "Close", self.reject)
         self.offer("present", "Present", lambda: self._use(present))
         self.offer("save_test", "Save as test…", partial(self._save, save_test))
@@ -73,33 +72,26 @@ class StepsDialog(Dialog):
 
     @property
     def _as_edited(self) -> Scenario:
-        return replace(
-            self._scenario,
-            title=self._title.text().strip() or self._scenario.title,
-            steps=tuple(self._steps),
-        )
+        title = self._title.text().strip() or self._scenario.title
+        return replace(self._scenario, title=title, steps=tuple(self._steps))
 
     def reject(self) -> None:
         if self._saved == self._as_edited or not self._steps:
             super().reject()
         else:
-            ask(
-                self,
-                self.theme,
-                Question(
-                    "Discard the recording?",
-                    "It has not been saved as it is now.",
-                    "Discard",
-                    self.accept,
-                ),
-            )
+            why = "It has not been saved as it is now."
+            ask(self, self.theme, Question("Discard the recording?", why, "Discard", self.accept))
 
     def _list_steps(self, current: int) -> None:
         self._list.clear()
-        self._list.addItems(
-            [f"{number}. {step.title}" for number, step in enumerate(self._steps, start=1)]
-        )
+        self._list.addItems([self._line(place) for place in range(len(self._steps))])
         self._list.setCurrentRow(min(current, len(self._steps) - 1))
+
+    def _line(self, place: int) -> str:
+        """Its narration follows, so that the steps that still lack one stand out."""
+        step = self._steps[place]
+        said = f"  “{' '.join(step.say.split())}”" if step.say.strip() else ""
+        return f"{place + 1}. {sentence_case(step.title)}{said}"
 
     def _show_narration(self, place: int) -> None:
         if place in range(len(self._steps)):
@@ -109,6 +101,7 @@ class StepsDialog(Dialog):
     def _keep_narration(self) -> None:
         if (place := self._list.currentRow()) >= 0:
             self._steps[place] = self._steps[place].but(say=self._narration.toPlainText())
+            self._list.item(place).setText(self._line(place))
 
     def _move(self, distance: int) -> None:
         place = self._list.currentRow()
@@ -122,14 +115,12 @@ class StepsDialog(Dialog):
             self._list_steps(place)
 
     def _use(self, use: Callable[[Scenario], object]) -> None:
-        scenario = self._as_edited
+        edited = self._as_edited
         self._session.start(
-            lambda _: [with_observations(scenario)], use, on_refusal=self._outcome.say
+            lambda _: [with_observations(edited)], use, on_refusal=self._outcome.say
         )
 
-    def _save(
-        self, save: Callable[[QWidget, Session, Scenario, Callable[[str], object]], None]
-    ) -> None:
+    def _save(self, save: Callable[[QWidget, Session, Scenario, Report], None]) -> None:
         edited = self._as_edited
 
         def report(text: str) -> None:

@@ -92,9 +92,8 @@ class SystemSubject(Subject):
 
     def apply(self, session: Session, changes: Changes) -> None:
         renamed = Selection(systems=frozenset([changes.get("name", self.name)]))
-        session.edit(
-            f"Rename {self.name}", lambda old: self.changed(old, changes), then_select=renamed
-        )
+        label = f"Rename {self.name}"
+        session.edit(label, lambda old: self.changed(old, changes), then_select=renamed)
 
 
 @dataclass(frozen=True)
@@ -132,9 +131,8 @@ class WorkspaceSubject(Subject):
 
     def apply(self, session: Session, changes: Changes) -> None:
         _, renames = altering_manager(session.definitions, changes)
-        session.edit(
-            "Change the workspace", lambda old: self.changed(old, changes), renames=renames
-        )
+        label = "Change the workspace"
+        session.edit(label, lambda old: self.changed(old, changes), renames=renames)
 
 
 def subject_of(selection: Selection) -> Subject | None:

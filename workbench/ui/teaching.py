@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -20,23 +20,22 @@ from workbench.ui.widgets.dialogs import choose_files
 
 
 class Teaching(QObject):
+    flow_wanted = Signal()
+
     def __init__(self, window: QWidget, session: Session, documents: Documents) -> None:
         super().__init__(window)
         self._window = window
         self._session = session
+        self._documents = documents
         self.recorder = Recorder(session, documents, self._present)
         self.gallery = action(
-            window,
-            "show_gallery",
-            "Examples and &lessons…",
-            lambda: Gallery(window, session, documents.open_scenario, self._present).open(),
-            "Ctrl+G",
+            window, "show_gallery", "Examples and &lessons…", self._show_gallery, "Ctrl+G"
         )
         self.entries: list[QAction | None] = [
             self.gallery,
             action(window, "present_file", "&Present a scenario file…", self._choose),
             None,
-            action(window, "record", "Start or stop &recording", self.recorder.toggle, "F9"),
+            action(window, "record", "Start or stop &recording", self._toggle_recording, "F9"),
             action(window, "save_scenario", "&Save the flow as a scenario…", self._save, "Ctrl+S"),
         ]
 
@@ -45,33 +44,36 @@ class Teaching(QObject):
             presenter.close()
         self.recorder.discard()
 
+    def _show_gallery(self) -> None:
+        Gallery(self._window, self._session, self._open, self._present).open()
+
+    def _open(self, scenario: Scenario) -> None:
+        self.flow_wanted.emit()
+        self._documents.open_scenario(scenario)
+
+    def _toggle_recording(self) -> None:
+        self.flow_wanted.emit()  # Nothing on the tester's page becomes a step.
+        self.recorder.toggle()
+
     def _present(self, scenario: Scenario) -> None:
+        session = self._session
         if not scenario.steps:
-            self._session.refuse(
-                f"{scenario.title} has no steps to present. Record some, or open it."
-            )
+            session.refuse(f"{scenario.title} has no steps to present. Record some, or open it.")
             return
         # A child of the dialog that is open, if one is, which would otherwise block it.
-        presenter = Presenter(
-            QApplication.activeModalWidget() or self._window, self._session, scenario
-        )
+        presenter = Presenter(QApplication.activeModalWidget() or self._window, session, scenario)
         presenter.show()
         presenter.activateWindow()
 
     def _choose(self) -> None:
+        @self._session.guarded
         def present(paths: list[Path]) -> None:
             self._present(read_scenario(paths[0]))
 
-        choose_files(
-            self._window, "Present a scenario", self._session.guarded(present), "Scenarios (*.toml)"
-        )
+        choose_files(self._window, "Present a scenario", present, "Scenarios (*.toml)")
 
     def _save(self) -> None:
         session = self._session
         name = session.workspace.path.stem
-        save_scenario(
-            self._window,
-            session,
-            Scenario(name, name, "", session.definitions),
-            lambda text: session.tell(Notice(text)),
-        )
+        flow = Scenario(name, name, "", session.definitions)
+        save_scenario(self._window, session, flow, lambda text: session.tell(Notice(text)))

@@ -15,7 +15,7 @@ from workbench.ui.theme import Theme
 from workbench.ui.widgets.painting import PILL_HEIGHT, paint_box, paint_icon, paint_text
 
 _TILE = QRectF(10, 10, 34, 34)
-_OVERLAY_CENTRES = (QPointF(42, 40), QPointF(42, 12), QPointF(12, 12), QPointF(12, 40))
+_OVERLAY_CENTRES = [QPointF(*each) for each in ((42, 40), (42, 12), (12, 12), (12, 40), (27, 10))]
 _PORT_RADIUS, _PORT_REACH = 5, 12
 
 
@@ -38,7 +38,9 @@ class DeviceItem(QGraphicsItem):
         self.look = Look()
         self.box = QRectF(0, 0, *device.size)
         self._bounds = self.box.adjusted(-3, -3, _PORT_REACH, 4)
-        self.above, self.below = CalloutItem(theme, self), CalloutItem(theme, self)
+        # A warning keeps to the right of the box's left side, where the arrows come in.
+        self.above = CalloutItem(theme, self, leftmost=self.box.width() / 2)
+        self.below = CalloutItem(theme, self)
         self.above.setPos(self.box.center().x(), -PILL_HEIGHT - 7)
         self.below.setPos(self.box.center().x(), self.box.bottom() + 7)
         self.setZValue(2)
@@ -62,15 +64,12 @@ class DeviceItem(QGraphicsItem):
         return QPointF(self.box.right(), self.box.center().y())
 
     def is_at_port(self, point: QPointF) -> bool:
-        return (
-            self.device.most_links_out != 0
-            and (point - self.port).manhattanLength() <= 1.4 * _PORT_REACH
-        )
+        is_near = (point - self.port).manhattanLength() <= 1.4 * _PORT_REACH
+        return is_near and self.device.most_links_out != 0
 
     def state_at(self, point: QPointF) -> State | None:
-        return next(
-            (badge.state for badge, area in self.badge_areas() if area.contains(point)), None
-        )
+        states = (badge.state for badge, area in self.badge_areas() if area.contains(point))
+        return next(states, None)
 
     def badge_areas(self) -> list[tuple[Badge, QRectF]]:
         areas = []
@@ -127,14 +126,8 @@ class DestinationItem(DeviceItem):
 
     def paint_content(self, painter: QPainter) -> None:
         theme, centred = self._theme, Qt.AlignmentFlag.AlignHCenter
-        paint_icon(
-            painter,
-            theme,
-            QPointF(self.box.center().x(), 19),
-            KIND_ICONS["destination"],
-            "text",
-            22,
-        )
+        flag = QPointF(self.box.center().x(), 19)
+        paint_icon(painter, theme, flag, KIND_ICONS["destination"], "text", 22)
         paint_text(painter, theme, self.name_area, self.device.name, bold=True, align=centred)
 
 

@@ -34,31 +34,22 @@ class Edits:
         """With no system named, it joins the one on which it lands."""
         name = unused_name(kind.first_name, self._definitions.by_name, kind.number_separator)
         queues = [queue.name for queue in self._definitions.all(Queue)]
-        at_hand = (
-            self._selection.device if self._selection.device in queues else next(iter(queues), None)
-        )
-        device = kind.starter(name, at_hand)
+        selected = self._selection.device
+        device = kind.starter(name, selected if selected in queues else next(iter(queues), None))
         spot = layout.free_spot(self._definitions, near, device.size)
         placed = device.but(position=spot, system=system)
         placed = placed if system else layout.settled(self._definitions, placed)
-        self._session.edit(
-            f"Add {name}", lambda old: old.adding(placed), then_select=Selection.of(name)
-        )
+        added = Selection.of(name)
+        self._session.edit(f"Add {name}", lambda old: old.adding(placed), then_select=added)
 
     def add_system(self, near: Point) -> None:
         """Around the selected devices that have none, if there are any."""
         name = unused_name("System", {each.name for each in self._definitions.systems}, " ")
-        members = [
-            each
-            for each in map(self._definitions.device, self._selection.devices)
-            if not each.system
-        ]
+        selected = map(self._definitions.device, self._selection.devices)
+        members = [each for each in selected if not each.system]
         size = layout.EMPTY_FRAME
-        frame = (
-            None
-            if members
-            else (*layout.free_spot(self._definitions, near, size, clear_of_systems=True), *size)
-        )
+        corner = layout.free_spot(self._definitions, near, size, clear_of_systems=True)
+        frame = None if members else (*corner, *size)
 
         def edit(old: Definitions) -> Definitions:
             framed = old.but(systems=[*old.systems, System(name=name, frame=frame)])
@@ -77,9 +68,8 @@ class Edits:
             for system in selection.systems:
                 old = layout.carried(old, system, across, down)
             loose = [device for device in loose if device.system not in selection.systems]
-            return old.replacing(
-                *(layout.settled(old, layout.shifted(each, across, down)) for each in loose)
-            )
+            moved = (layout.shifted(device, across, down) for device in loose)
+            return old.replacing(*(layout.settled(old, device) for device in moved))
 
         self._session.edit("Move", edit)
 
@@ -88,22 +78,19 @@ class Edits:
 
         def edit(old: Definitions) -> Definitions:
             new = old.altering_system(name, {"frame": frame})
-            return new.replacing(
-                *(layout.settled(new, each) for each in new.devices if not each.system)
-            )
+            loose = (device for device in new.devices if not device.system)
+            return new.replacing(*(layout.settled(new, device) for device in loose))
 
         self._session.edit(f"Resize {name}", edit)
 
     def delete(self) -> None:
         selection = self._selection
-        self._session.edit(
-            f"Delete {selection.device or counted(len(selection), 'item')}",
-            lambda old: (
-                old.unlinking(*selection.links)
-                .removing(selection.devices)
-                .removing_systems(selection.systems)
-            ),
-        )
+
+        def edit(old: Definitions) -> Definitions:
+            left = old.unlinking(*selection.links).removing(selection.devices)
+            return left.removing_systems(selection.systems)
+
+        self._session.edit(f"Delete {selection.device or counted(len(selection), 'item')}", edit)
 
     def toggle_pause(self) -> None:
         devices = [self._definitions.device(name) for name in self._selection.devices]
@@ -137,11 +124,8 @@ class Edits:
         if data is None or not data.hasFormat(_CLIPBOARD_FORMAT):
             return False
         with suppress(ValueError):
-            self._insert(
-                "Paste",
-                Definitions.of(json.loads(bytes(data.data(_CLIPBOARD_FORMAT).data()))),
-                near,
-            )
+            fragment = json.loads(bytes(data.data(_CLIPBOARD_FORMAT).data()))
+            self._insert("Paste", Definitions.of(fragment), near)
         return True
 
     def duplicate(self) -> None:
@@ -151,10 +135,8 @@ class Edits:
             self._insert("Duplicate", fragment, (left, top + height + 40))
 
     def _selected_fragment(self) -> Definitions:
-        selection = self._selection
-        members = {
-            each.name for each in self._definitions.devices if each.system in selection.systems
-        }
+        selection, devices = self._selection, self._definitions.devices
+        members = {each.name for each in devices if each.system in selection.systems}
         return fragments.extracted(self._definitions, selection.devices | members)
 
     def _insert(self, label: str, fragment: Definitions, near: Point) -> None:

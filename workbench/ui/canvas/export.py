@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
@@ -22,9 +22,7 @@ def export_drawing(scene: FlowScene, theme: Theme, path: Path) -> None:
 def paint_drawing(scene: FlowScene, theme: Theme, painter: QPainter, page: QRectF) -> None:
     """As large as fits, in the middle of the page."""
     area = _area(scene)
-    fitted = QRectF(
-        page.topLeft(), area.size().scaled(page.size(), Qt.AspectRatioMode.KeepAspectRatio)
-    )
+    fitted = QRectF(QPointF(), area.size().scaled(page.size(), Qt.AspectRatioMode.KeepAspectRatio))
     fitted.moveCenter(page.center())
     painter.fillRect(page, theme.colour("backdrop"))
     # A cached item would be painted as its bitmap, not as shapes and text.

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPen
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
+from PySide6.QtWidgets import QGraphicsItem
 
 from workbench.model import layout
 from workbench.ui.canvas.callout_item import CalloutItem
@@ -11,6 +11,7 @@ from workbench.ui.canvas.edits import Edits
 from workbench.ui.canvas.link_item import LinkItem, LinkLook
 from workbench.ui.canvas.scene import FlowScene
 from workbench.ui.canvas.system_item import SystemItem
+from workbench.ui.canvas.zooming_view import ZoomingView
 from workbench.ui.selection import Selection
 from workbench.ui.session import Session
 from workbench.ui.widgets.painting import Pill
@@ -81,9 +82,8 @@ class ResizeSystem(Gesture):
 
     def _size(self, point: QPointF) -> tuple[int, int]:
         corner = self._corner + point - self.start
-        return layout.snapped(
-            max(corner.x(), _SMALLEST_FRAME[0]), max(corner.y(), _SMALLEST_FRAME[1])
-        )
+        narrowest, lowest = _SMALLEST_FRAME
+        return layout.snapped(max(corner.x(), narrowest), max(corner.y(), lowest))
 
 
 class DrawLink(Gesture):
@@ -137,12 +137,9 @@ class SelectArea(Gesture):
     def finish(self, point: QPointF) -> None:
         area = QRectF(self.start, point).normalized()
         self.cancel()
-        devices = (
-            name for name, item in self.scene.devices.items() if area.intersects(item.scene_box)
-        )
-        systems = (
-            name for name, item in self.scene.systems.items() if area.contains(item.scene_box)
-        )
+        scene = self.scene
+        devices = (name for name, item in scene.devices.items() if area.intersects(item.scene_box))
+        systems = (name for name, item in scene.systems.items() if area.contains(item.scene_box))
         self.session.select(self._kept | Selection(frozenset(devices), frozenset(systems)))
 
     def cancel(self) -> None:
@@ -151,7 +148,7 @@ class SelectArea(Gesture):
 
 class Pan(Gesture):
     def __init__(
-        self, session: Session, scene: FlowScene, start: QPointF, view: QGraphicsView
+        self, session: Session, scene: FlowScene, start: QPointF, view: ZoomingView
     ) -> None:
         super().__init__(session, scene, start)
         self._view = view
@@ -159,11 +156,7 @@ class Pan(Gesture):
     def move(self, point: QPointF) -> None:
         """Scrolls until the point that was grabbed is under the pointer again."""
         slip = self._view.mapFromScene(self.start) - self._view.mapFromScene(point)
-        for bar, distance in (
-            (self._view.horizontalScrollBar(), slip.x()),
-            (self._view.verticalScrollBar(), slip.y()),
-        ):
-            bar.setValue(bar.value() + distance)
+        self._view.slide(slip)
 
     def cancel(self) -> None:
         pass

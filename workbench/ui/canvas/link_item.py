@@ -77,23 +77,14 @@ class LinkItem(QGraphicsItem):
         painter.drawPolygon(QPolygonF([self._tip, *corners]))
         if look.is_cut:
             middle = self.curve.pointAtPercent(0.5)
-            paint_box(
-                painter,
-                theme,
-                QRectF(middle.x() - 11, middle.y() - 11, 22, 22),
-                "bad_soft",
-                "bad",
-                11,
-            )
+            disc = QRectF(middle.x() - 11, middle.y() - 11, 22, 22)
+            paint_box(painter, theme, disc, "bad_soft", "bad", 11)
             paint_icon(painter, theme, middle, "content-cut", "bad", 14)
         elif self.flow is not None:
             painter.setBrush(theme.colour("accent"))
-            for distance in range(
-                round(self.flow) % _DOT_SPACING, int(self.curve.length()), _DOT_SPACING
-            ):
-                painter.drawEllipse(
-                    self.curve.pointAtPercent(self.curve.percentAtLength(distance)), 3.5, 3.5
-                )
+            curve, first = self.curve, round(self.flow) % _DOT_SPACING
+            for distance in range(first, int(curve.length()), _DOT_SPACING):
+                painter.drawEllipse(curve.pointAtPercent(curve.percentAtLength(distance)), 3.5, 3.5)
 
 
 def _curve(start: QPointF, end: QPointF) -> QPainterPath:

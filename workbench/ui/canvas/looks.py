@@ -36,7 +36,8 @@ def overlays(device: Device, definitions: Definitions) -> Iterator[Overlay]:
     if isinstance(device, Queue) and device.sets:
         yield Overlay("tag", "tag", "tag", f"Sets the watermark {device.sets.suffix}.")
     if isinstance(device, Queue) and device.verifies:
-        yield Overlay("shield", "shield-check", "good", "Verifies watermarks.")
+        accepted = listed(device.verifies.match, "or")
+        yield Overlay("shield", "shield-check", "good", f"Verifies watermarks: accepts {accepted}.")
     if problem := definitions.missing_queue(device):
         yield Overlay("warning", "alert", "bad", problem)
     if isinstance(device, Endpoint) and not device.put_enabled:

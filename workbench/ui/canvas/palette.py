@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QToolButton
 
 from workbench.model.devices import KINDS, Device
 from workbench.model.devices.outside import Outside
+from workbench.model.wording import sentence_case
 from workbench.ui.icons import KIND_ICONS
 from workbench.ui.theme import Theme
 from workbench.ui.widgets.basics import named, tooltip
@@ -30,19 +31,14 @@ class Addable:
 
     @property
     def text(self) -> str:
-        return f"{self.noun[0].upper()}{self.noun[1:]}: {self.purpose}"
+        return f"{sentence_case(self.noun)}: {self.purpose}"
 
 
 ADDABLES = {
-    each.kind: each
-    for each in (
-        *(
-            Addable(kind.model_fields["kind"].default, kind.noun, kind.purpose, kind)
-            for kind in KINDS
-        ),
-        Addable("system", "system", "a frame around devices"),
-    )
+    kind: Addable(kind, device.noun, device.purpose, device)
+    for kind, device in ((each.model_fields["kind"].default, each) for each in KINDS)
 }
+ADDABLES["system"] = Addable("system", "system", "a frame around devices")
 
 
 def dragged_kind(data: QMimeData) -> str | None:

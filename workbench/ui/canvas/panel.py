@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QActionGroup, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.model.arrangement import Point
@@ -44,6 +44,11 @@ class CanvasPanel(QWidget):
         self._renamer = Renamer(self.view, session)
         Traffic(self.scene, session)
         self._make_actions()
+        # The menus are there on the tester's page too, and must not edit what is out of sight.
+        self._while_showing = QActionGroup(self)
+        self._while_showing.setExclusive(False)
+        for entry in filter(None, [*self.editing, *self.zooming]):
+            self._while_showing.addAction(entry)
         self.setLayout(row(self._make_palette(), self.view, spacing=0))
         self.setFocusProxy(self.view)
         self.view.rename_wanted.connect(self._renamer.begin)
@@ -57,6 +62,13 @@ class CanvasPanel(QWidget):
         session.opened.connect(self._start_afresh)
         self._size_to_text()
         self._enable_actions()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._while_showing.setEnabled(True)
+        self._enable_actions()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._while_showing.setEnabled(False)
 
     def _size_to_text(self) -> None:
         self._palette.setFixedWidth(self._session.theme.scaled(17) + 28)
@@ -91,36 +103,25 @@ class CanvasPanel(QWidget):
             action(self, "find", "&Find on the canvas…", self._offer_names, "Ctrl+K"),
             action(self, "tidy", "&Tidy the layout", self._tidy, "Ctrl+Shift+L"),
         ]
+        closer, further = partial(view.zoom_by, _ZOOM_STEP), partial(view.zoom_by, 1 / _ZOOM_STEP)
         self.zooming = [
-            action(
-                self, "zoom_in", "Zoom &in", lambda: view.zoom_by(_ZOOM_STEP), "Ctrl+=", "Ctrl++"
-            ),
-            action(self, "zoom_out", "Zoom &out", lambda: view.zoom_by(1 / _ZOOM_STEP), "Ctrl+-"),
+            action(self, "zoom_in", "Zoom &in", closer, "Ctrl+=", "Ctrl++"),
+            action(self, "zoom_out", "Zoom &out", further, "Ctrl+-"),
             action(self, "zoom_fit", "&Fit the drawing", view.fit, "Ctrl+0"),
         ]
         self.export = action(self, "export_drawing", "Export the &drawing…", self._export)
 
     def _make_palette(self) -> QWidget:
         theme = self._session.theme
+        tool = partial(icon_button, theme)
         buttons = []
         for addable in (each for each in ADDABLES.values() if not each.is_outside):
             buttons.append(PaletteButton(theme, addable))
             buttons[-1].clicked.connect(lambda _=False, kind=addable.kind: self._add(kind))
-        outside = [each for each in ADDABLES.values() if each.is_outside]
-        connections = icon_button(
-            theme,
-            "palette_connections",
-            "Connection: a folder, MLLP or a broker",
-            "connection",
-            lambda: self._offer("Add which connection?", self._choices_of(outside)),
-        )
-        fit = icon_button(
-            theme,
-            "zoom_fit_button",
-            "Fit the drawing (Ctrl+0)",
-            "fit-to-screen-outline",
-            self.view.fit,
-        )
+        spoken = "Connection: a folder, MLLP or a broker"
+        connections = tool("palette_connections", spoken, "connection", self._offer_connections)
+        spoken = "Fit the drawing (Ctrl+0)"
+        fit = tool("zoom_fit_button", spoken, "fit-to-screen-outline", self.view.fit)
         strip = scrolling(framed(column(*buttons, connections, STRETCH, fit, margins=4, spacing=0)))
         strip.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._palette = framed(row(strip, margins=(0, 0, 1, 0)), "strip")
@@ -147,9 +148,7 @@ class CanvasPanel(QWidget):
         self._cut.setEnabled(bool(selection.links))
 
     def _add(self, kind: str, near: Point | None = None) -> None:
-        selection = self._session.selection
-        beside = self._session.definitions.by_name.get(selection.device or "")
-        system = None if near else beside.system if beside else next(iter(selection.systems), None)
+        system = None if near else self._selected_system
         near = near or self.view.spot_for_new
         if device := ADDABLES[kind].device:
             self._edits.add(device, near, system)
@@ -158,6 +157,13 @@ class CanvasPanel(QWidget):
         if name := self._session.selection.device:
             self.view.reveal(name)
         self._renamer.begin()
+
+    @property
+    def _selected_system(self) -> str | None:
+        """The one that is selected, or that of the selected device."""
+        selection = self._session.selection
+        device = self._session.definitions.by_name.get(selection.device or "")
+        return device.system if device else next(iter(selection.systems), None)
 
     def _paste(self) -> None:
         if not self._edits.paste(self.view.spot_for_new):
@@ -174,6 +180,10 @@ class CanvasPanel(QWidget):
 
     def _offer_kinds(self, typed: str = "") -> None:
         self._offer("Add what?", self._choices_of(ADDABLES.values()), typed)
+
+    def _offer_connections(self) -> None:
+        outside = [each for each in ADDABLES.values() if each.is_outside]
+        self._offer("Add which connection?", self._choices_of(outside))
 
     def _choices_of(self, addables: Iterable[Addable]) -> list[Choice]:
         return [
@@ -196,32 +206,20 @@ class CanvasPanel(QWidget):
             Choice(each.name, KIND_ICONS[each.kind], partial(self.view.reveal, each.name))
             for each in definitions.devices
         ]
-        choices += [
-            Choice(
-                each.name,
-                KIND_ICONS["system"],
-                partial(select, Selection(systems=frozenset([each.name]))),
-            )
-            for each in definitions.systems
-        ]
-        choices += [
-            Choice(
-                " → ".join(each.ends),
-                KIND_ICONS["link"],
-                partial(select, Selection(links=frozenset([each.ends]))),
-            )
-            for each in definitions.links
-        ]
+        for system in definitions.systems:
+            frame = Selection(systems=frozenset([system.name]))
+            choices.append(Choice(system.name, KIND_ICONS["system"], partial(select, frame)))
+        for link in definitions.links:
+            arrow, title = Selection(links=frozenset([link.ends])), " → ".join(link.ends)
+            choices.append(Choice(title, KIND_ICONS["link"], partial(select, arrow)))
         self._offer("Find by name", choices)
 
     def _offer(self, prompt: str, choices: list[Choice], typed: str = "") -> None:
         self.view.setFocus()
         chooser = Chooser(self, self._session.theme, prompt, choices)
-        chooser.pop_up(
-            self.view.mapToGlobal(QPoint((self.view.width() - chooser.width()) // 2, 12)), typed
-        )
+        corner = QPoint((self.view.width() - chooser.width()) // 2, 12)
+        chooser.pop_up(self.view.mapToGlobal(corner), typed)
 
     def _show_menu(self, where: QPoint) -> None:
-        pop_up_menu(
-            self, [each for each in self.editing if each is None or each.isEnabled()], where
-        )
+        entries = [each for each in self.editing if each is None or each.isEnabled()]
+        pop_up_menu(self, entries, where)

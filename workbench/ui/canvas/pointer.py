@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QApplication, QGraphicsView
+from PySide6.QtWidgets import QApplication
 
 from workbench.ui.canvas.gestures import (
     DrawLink,
@@ -15,6 +15,7 @@ from workbench.ui.canvas.gestures import (
     SelectArea,
 )
 from workbench.ui.canvas.scene import FlowScene
+from workbench.ui.canvas.zooming_view import ZoomingView
 from workbench.ui.selection import Selection
 from workbench.ui.session import Session
 
@@ -22,7 +23,7 @@ _EXTENDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModi
 
 
 class Pointer:
-    def __init__(self, view: QGraphicsView, scene: FlowScene, session: Session) -> None:
+    def __init__(self, view: ZoomingView, scene: FlowScene, session: Session) -> None:
         self._view = view
         self._scene = scene
         self._session = session
@@ -45,10 +46,8 @@ class Pointer:
     def move(self, event: QMouseEvent) -> None:
         where = event.position().toPoint()
         point = self._view.mapToScene(where)
-        if (
-            self._begin
-            and (where - self._pressed_at).manhattanLength() >= QApplication.startDragDistance()
-        ):
+        travelled = (where - self._pressed_at).manhattanLength()
+        if self._begin and travelled >= QApplication.startDragDistance():
             self.gesture, self._begin, self._on_click = self._begin(), None, None
         if self.gesture:
             self.gesture.move(point)
@@ -73,15 +72,14 @@ class Pointer:
         session, scene = self._session, self._scene
         device, system = scene.device_at(point), scene.system_at(point)
         hit = scene.selection_at(point)
+        frame = system if hit.systems else None
         if device and device.is_at_port(device.mapFromScene(point)):
             self._begin = lambda: DrawLink(session, scene, device)
             self._on_click = lambda: session.select(hit)
-        elif hit.systems and system and system.is_at_grip(system.mapFromScene(point)):
+        elif frame and frame.is_at_grip(frame.mapFromScene(point)):
             session.select(hit)
-            self._begin = lambda: ResizeSystem(session, scene, point, system)
-        elif not hit or (
-            hit.systems and system and not system.is_at_title(system.mapFromScene(point))
-        ):
+            self._begin = lambda: ResizeSystem(session, scene, point, frame)
+        elif not hit or (frame and not frame.is_at_title(frame.mapFromScene(point))):
             kept = session.selection if is_extending else Selection()
             self._begin = lambda: SelectArea(session, scene, point, kept)
             self._on_click = lambda: session.select(kept ^ hit)

@@ -1,6 +1,6 @@
 """Renames a device or a system in place, and explains a bad name as it is typed."""
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QRect, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame
 
@@ -18,6 +18,7 @@ class Renamer(QFrame):
         self._view = view
         self._session = session
         self._subject: Subject | None = None
+        self._name_area = QRect()
         self._name = line_edit("rename_text", "New name")
         self._fault = Remark(session.theme, "rename_fault", banner=True)
         self.setLayout(column(self._name, self._fault, spacing=3))
@@ -34,11 +35,7 @@ class Renamer(QFrame):
         item = scene.devices[name] if selection.devices else scene.systems[name]
         self._subject = subject_of(selection)
         self._name.setText(name)
-        self.setFixedWidth(self._session.theme.scaled(230))
-        corner = self._view.mapFromScene(item.mapToScene(item.name_area.topLeft()))
-        self.move(
-            max(0, min(corner.x() - 8, self._view.width() - self.width())), max(0, corner.y() - 6)
-        )
+        self._name_area = self._view.mapFromScene(item.mapToScene(item.name_area)).boundingRect()
         self._check()
         self.show()
         self._name.selectAll()
@@ -68,10 +65,17 @@ class Renamer(QFrame):
             problem = error.problems[0].text
         self._fault.say(problem)
         styled(self._name, invalid=bool(problem))
-        self.resize(
-            self.width(), max(self.heightForWidth(self.width()), self._name.sizeHint().height())
-        )
+        self._place(is_wide=bool(problem))
         return problem is None
+
+    def _place(self, *, is_wide: bool) -> None:
+        """It covers the old name, and grows for a longer one or for an explanation."""
+        scaled, area = self._session.theme.scaled, self._name_area
+        typed = self._name.fontMetrics().horizontalAdvance(self._name.text()) + scaled(30)
+        width = min(max(area.width() + 8, typed, scaled(230 if is_wide else 90)), scaled(400))
+        left = min(area.left() - 8, self._view.width() - width)
+        height = max(self.heightForWidth(width), self._name.sizeHint().height())
+        self.setGeometry(max(0, left), max(0, area.top() - 6), width, height)
 
     def _accept(self) -> None:
         subject = self._subject

@@ -20,13 +20,14 @@ from workbench.ui.widgets.basics import tooltip
 from workbench.ui.widgets.painting import Pill
 
 _PORT_SPACING = 20
-
 _ROOM_FOR_STATE = 28
+_NOT_APPROVED = Pill("Not approved to run", "warning", "hand-back-right")
 
 
 class FlowScene(QGraphicsScene):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: Session, *, is_editable: bool = True) -> None:
         super().__init__(parent)
+        self._is_editable = is_editable
         self._session = session
         # Items move all the time, and Qt's index would be rebuilt as often.
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
@@ -88,16 +89,12 @@ class FlowScene(QGraphicsScene):
 
     def reroute(self, names: Iterable[str]) -> None:
         """Redraws the arrows of devices that have moved."""
-        for ends in {
-            ends for name in names for ends in (*self._arrows_from[name], *self._arrows_to[name])
-        }:
+        sides = (self._arrows_from, self._arrows_to)
+        for ends in {ends for name in names for side in sides for ends in side[name]}:
             source, target = (self.devices[name].scene_box for name in ends)
-            start = QPointF(
-                source.right(), source.center().y() + self._fan(ends, self._arrows_from[ends[0]], 1)
-            )
-            tip = QPointF(
-                target.left(), target.center().y() + self._fan(ends, self._arrows_to[ends[1]], 0)
-            )
+            leaves_at = source.center().y() + self._fan(ends, self._arrows_from[ends[0]], 1)
+            arrives_at = target.center().y() + self._fan(ends, self._arrows_to[ends[1]], 0)
+            start, tip = QPointF(source.right(), leaves_at), QPointF(target.left(), arrives_at)
             self.links[ends].stretch(start, tip)
 
     def hover(self, name: str | None) -> None:
@@ -166,21 +163,15 @@ class FlowScene(QGraphicsScene):
         found: dict[str, list[Finding]] = defaultdict(list)
         for finding in self._session.route_check.findings:
             found[finding.device].append(finding)
-        awaiting = {
-            each.name
-            for each in self._session.workspace.approvals.awaiting(self._session.definitions)
-        }
+        unapproved = self._session.workspace.approvals.awaiting(self._session.definitions)
+        awaiting = {each.name for each in unapproved}
         for name, item in self.devices.items():
             if name in awaiting:
-                item.above.say(
-                    Pill("Not approved to run", "warning", "hand-back-right"),
-                    "Read and approve it in its settings.",
-                )
+                item.above.say(_NOT_APPROVED, "Read and approve it in its settings.")
             elif own := found.get(name):
                 more = f" (and {len(own) - 1} more)" if len(own) > 1 else ""
-                item.above.say(
-                    Pill(own[0].headline + more, "warning", "alert"), "\n".join(map(str, own))
-                )
+                gravest = Pill(own[0].headline + more, "warning", "alert")
+                item.above.say(gravest, "\n".join(map(str, own)))
             else:
                 item.above.say(None)
 
@@ -216,7 +207,7 @@ class FlowScene(QGraphicsScene):
             )
 
     def _shows_port(self, name: str) -> bool:
-        return name in (self._hovered, self._session.selection.device)
+        return self._is_editable and name in (self._hovered, self._session.selection.device)
 
     def _show_holdups(self) -> None:
         workspace = self._session.workspace

@@ -19,7 +19,6 @@ from workbench.model.arrangement import Point
 from workbench.model.devices import Endpoint
 from workbench.ui.canvas.callout_item import CalloutItem
 from workbench.ui.canvas.edits import Edits
-from workbench.ui.canvas.gestures import Pan
 from workbench.ui.canvas.palette import dragged_kind
 from workbench.ui.canvas.pointer import Pointer
 from workbench.ui.canvas.scene import FlowScene
@@ -35,6 +34,7 @@ _DIRECTIONS = {
     Qt.Key.Key_Up: (0, -1),
     Qt.Key.Key_Down: (0, 1),
 }
+_COMMANDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 _WHEN_EMPTY = (
     "Nothing is drawn yet.\n\nPick a device on the left, or just start typing its kind.\n"
     "To look at your own messages, drop their files here."
@@ -70,12 +70,9 @@ class CanvasView(ZoomingView):
         for box in (self.flow.systems[name].scene_box for name in selection.systems):
             if not (self._clicked and box.adjusted(0, 60, 0, 0).contains(self._clicked)):
                 return layout.snapped(box.left() + 20, box.top() + 60)
-        spot = (
-            self._clicked
-            if self._clicked and self.in_sight.contains(self._clicked)
-            else self.in_sight.center()
-        )
-        return layout.snapped(spot.x() - 95, spot.y() - 40)
+        if self._clicked and self.in_sight.contains(self._clicked):
+            return _centred_on(self._clicked)
+        return _centred_on(self.in_sight.center())
 
     def reveal(self, name: str) -> None:
         self._session.select(Selection.of(name))
@@ -93,7 +90,6 @@ class CanvasView(ZoomingView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer.move(event)
-        self.is_fitting &= not isinstance(self._pointer.gesture, Pan)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._pointer.release(event)
@@ -123,9 +119,7 @@ class CanvasView(ZoomingView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
-        is_plain = not event.modifiers() & (
-            Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
-        )
+        is_plain = not event.modifiers() & _COMMANDING
         if key in _DIRECTIONS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             Edits(self._session).move(*(2 * layout.GRID * each for each in _DIRECTIONS[key]))
         elif key in _DIRECTIONS:
@@ -174,9 +168,8 @@ class CanvasView(ZoomingView):
         point = self.mapToScene(event.position().toPoint())
         if dropped_paths(event.mimeData()):
             queue = self._queue_at(point)
-            self._drop_hint.say(
-                Pill(f"Put on {queue}" if queue else "Open", "accent", "tray-arrow-down")
-            )
+            hint = f"Put on {queue}" if queue else "Open"
+            self._drop_hint.say(Pill(hint, "accent", "tray-arrow-down"))
             self._drop_hint.setPos(point - QPointF(0, 30))
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
@@ -191,7 +184,7 @@ class CanvasView(ZoomingView):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         if kind := dragged_kind(event.mimeData()):
-            self.kind_dropped.emit(kind, layout.snapped(point.x() - 95, point.y() - 40))
+            self.kind_dropped.emit(kind, _centred_on(point))
         elif paths := dropped_paths(event.mimeData()):
             self._session.files_dropped.emit(self._queue_at(point), paths)
 
@@ -205,3 +198,8 @@ class CanvasView(ZoomingView):
             with QPainter(self.viewport()) as painter:
                 painter.setPen(self._session.theme.colour("muted"))
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, _WHEN_EMPTY)
+
+
+def _centred_on(point: QPointF) -> Point:
+    """The corner of a box of the usual size."""
+    return layout.snapped(point.x() - 95, point.y() - 40)

@@ -50,12 +50,9 @@ class _Prompt(CodeEditor):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         line = self.textCursor().blockNumber()
-        is_continued = (
-            self.toPlainText().rstrip().endswith(("+", "-"))
-            or event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        )
+        is_shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            if is_continued:
+            if is_shifted or self.toPlainText().rstrip().endswith(("+", "-")):
                 self.insertPlainText("\n")
             else:
                 self.enter()
@@ -89,12 +86,7 @@ class ConsolePanel(Drawer):
         self._prompt = _Prompt(theme)
         self._prompt.entered.connect(self._run_typed)
         self.entries = [
-            action(
-                self,
-                "import_mqsc",
-                "&Import MQSC…",
-                lambda: choose_files(self, "Import MQSC", self.import_files, _KINDS),
-            ),
+            action(self, "import_mqsc", "&Import MQSC…", self._choose_imports),
             action(self, "export_mqsc", "E&xport MQSC…", self._choose_export),
         ]
         prompt = row(self._prompt, button(theme, "mqsc_run", "Run", self._prompt.enter))
@@ -115,27 +107,11 @@ class ConsolePanel(Drawer):
 
         def report(done: tuple[Path, list[MqscResult]]) -> None:
             path, results = done
-            self._log.append_tokens(
-                [(0, Comment, f"* {path.name}\n"), *_told(results, numbered=True)]
-            )
+            heading: Lexeme = 0, Comment, f"* {path.name}\n"
+            self._log.append_tokens([heading, *_told(results, numbered=True)])
             session.catch_up()
             added = counted(len(session.definitions.by_name.keys() - known), "queue")
-            left_out = sorted(
-                (each for each in results if each.status != "ok" or each.skipped),
-                key=lambda each: each.status != "failed",
-            )
-            tone: Tone = (
-                "bad"
-                if left_out and left_out[0].status == "failed"
-                else "warning"
-                if left_out
-                else "good"
-            )
-            session.tell(
-                Notice(
-                    f"{path.name} added {added}. {summary(results)}", tone, list(map(str, left_out))
-                )
-            )
+            session.tell(_notice(f"{path.name} added {added}.", results))
 
         session.start(work, report, lambda: "Running MQSC…")
 
@@ -160,23 +136,32 @@ class ConsolePanel(Drawer):
         if self._entered:
             self._run_next()
 
+    def _choose_imports(self) -> None:
+        choose_files(self, "Import MQSC", self.import_files, _KINDS)
+
     def _choose_export(self) -> None:
+        @self._session.guarded
         def export(path: Path) -> None:
             save_file(path, export_script(self._session.definitions).encode())
             self._session.tell(Notice(f"Saved {path}."))
 
         name = f"{self._session.workspace.path.stem}.mqsc"
-        choose_new_file(
-            self, "Export MQSC", name, "MQSC scripts (*.mqsc)", self._session.guarded(export)
-        )
+        choose_new_file(self, "Export MQSC", name, "MQSC scripts (*.mqsc)", export)
+
+
+def _notice(headline: str, results: Sequence[MqscResult]) -> Notice:
+    """Its details are the failures, and then whatever else was left out."""
+    failed = [each for each in results if each.status == "failed"]
+    rest = (each for each in results if each.status != "failed")
+    skipped = [each for each in rest if each.status == "skipped" or each.skipped]
+    tone: Tone = "bad" if failed else "warning" if skipped else "good"
+    return Notice(f"{headline} {summary(results)}", tone, [*map(str, failed + skipped)])
 
 
 def _told(results: Sequence[MqscResult], *, numbered: bool) -> Iterator[Lexeme]:
     for result in results:
-        plain = (
-            result.text if result.status == "ok" else f"{result.status.capitalize()}: {result.text}"
-        )
-        for line in (str(result) if numbered else plain).split("\n"):
+        status = "" if result.status == "ok" else f"{result.status.capitalize()}: "
+        for line in (str(result) if numbered else status + result.text).split("\n"):
             yield 0, _TOKENS[result.status], f"   {line}\n"
     if numbered:
         yield 0, Text, f"   {summary(results)}\n"

@@ -1,7 +1,6 @@
 """Organisational units down, services across. Each cell is an interface queue."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -14,6 +13,7 @@ from workbench.ui.session import Session
 from workbench.ui.widgets.basics import (
     STRETCH,
     button,
+    captioned,
     column,
     framed,
     icon_button,
@@ -30,6 +30,17 @@ from workbench.ui.widgets.fields import ComboBox
 from workbench.ui.widgets.focus import order_tabs_as_laid_out
 from workbench.ui.widgets.remarks import Remark
 
+_ADDERS = [
+    ("unit", "Add an organisational unit (OU)", "Such as BANKA", Dispatch.adding_unit),
+    ("service", "Add a service", "Such as DNI_R_AUDIT", Dispatch.adding_service),
+    (
+        "implementation",
+        "Add another implementation",
+        "Its message flow's name",
+        Dispatch.adding_implementation,
+    ),
+]
+_MARGINS = 14, 8, 14, 8
 _WHEN_EMPTY = (
     "Add an organisational unit and a service. Then tick their cell to make its interface queue."
 )
@@ -41,23 +52,13 @@ class DispatchPanel(Drawer):
         self._session = session
         self._table = table = QScrollArea(widgetResizable=True)
         table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        adders = [
-            self._adder("unit", "Add an organisational unit (OU)", "BANKA", Dispatch.adding_unit),
-            self._adder("service", "Add a service", "DNI_R_AUDIT", Dispatch.adding_service),
-            self._adder(
-                "implementation",
-                "Add another implementation",
-                "Its message flow's name",
-                Dispatch.adding_implementation,
-            ),
-        ]
-        side = scrolling(framed(column(*adders, STRETCH, margins=(14, 8, 14, 8))))
+        adders = [self._adder(*each) for each in _ADDERS]
+        side = scrolling(framed(column(*adders, STRETCH, margins=_MARGINS)))
         body = row(table, side, spacing=0)
         body.setStretchFactor(table, 74)
         body.setStretchFactor(side, 26)
-        self.lay_out(
-            body, button(session.theme, "dispatch_names", "Instance and prefix…", self._show_names)
-        )
+        names = button(session.theme, "dispatch_names", "Instance and prefix…", self._show_names)
+        self.lay_out(body, names)
         session.redefined.connect(self._rebuild)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -75,7 +76,7 @@ class DispatchPanel(Drawer):
             self._session.edit(f"Add {text}", lambda _: added)
 
         adder = Adder(self._session.theme, f"dispatch_add_{name}", caption, apply, (typed,))
-        return framed(column(label(caption, "caption"), adder, spacing=3))
+        return framed(captioned(caption, adder, spacing=3))
 
     def _show_names(self) -> None:
         self._session.select(Selection())
@@ -87,17 +88,14 @@ class DispatchPanel(Drawer):
         focused = self.window().focusWidget()
         focus_name = focused.objectName() if focused and self.isAncestorOf(focused) else ""
         dispatch = Dispatch(self._session.definitions)
-        self.subtitle.show_text(
-            f"Each OU puts on {dispatch.interface_queue(('OU', 'service'))}, and never learns "
-            "what is behind it."
-        )
+        pattern = dispatch.interface_queue(("OU", "service"))
+        self.subtitle.show_text(f"Each OU puts on {pattern}, and never learns what is behind it.")
         # The old table may be in the middle of handling the click that has replaced it.
         if old := self._table.takeWidget():
             old.setParent(self)
             old.deleteLater()
-        self._table.setWidget(
-            framed(column(row(self._grid(dispatch), STRETCH), STRETCH, margins=(14, 8, 14, 8)))
-        )
+        top_left = column(row(self._grid(dispatch), STRETCH), STRETCH, margins=_MARGINS)
+        self._table.setWidget(framed(top_left))
         order_tabs_as_laid_out(self.window())
         if focus_name and (again := self._table.findChild(QWidget, focus_name)):
             again.setFocus()
@@ -117,42 +115,29 @@ class DispatchPanel(Drawer):
         return grid
 
     def _title(self, *, unit: str = "", service: str = "") -> QWidget:
-        name = unit or service
-        remove = partial(
-            self._edit, f"Remove {name}", lambda old: old.removing(unit=unit, service=service)
-        )
-        kind = "unit" if unit else "service"
-        cross = icon_button(
-            self._session.theme,
-            f"dispatch_remove_{kind}_{name}",
-            f"Remove {name} and its interface queues",
-            "close",
-            remove,
-        )
+        def remove() -> None:
+            self._edit(f"Remove {name}", lambda old: old.removing(unit=unit, service=service))
+
+        kind, name = ("unit", unit) if unit else ("service", service)
+        key, spoken = f"dispatch_remove_{kind}_{name}", f"Remove {name} and its interface queues"
+        cross = icon_button(self._session.theme, key, spoken, "close", remove)
         return framed(row(label(name, "heading"), cross, STRETCH, spacing=4))
 
     def _cell(self, dispatch: Dispatch, cell: Cell) -> QWidget:
         name, target = dispatch.interface_queue(cell), dispatch.targets.get(cell)
+        key = "_".join(cell)
         if refusal := dispatch.refusal(cell):
-            remark = Remark(self._session.theme, f"dispatch_fault_{'_'.join(cell)}")
+            remark = Remark(self._session.theme, f"dispatch_fault_{key}")
             remark.say(f"{name}: {refusal}")
             remark.setMinimumWidth(self._session.theme.scaled(320))
             return remark
-        tick = named(
-            QCheckBox(name), f"dispatch_tick_{'_'.join(cell)}", f"{cell[0]} may use {cell[1]}"
-        )
+        tick = named(QCheckBox(name), f"dispatch_tick_{key}", f"{cell[0]} may use {cell[1]}")
         tick.setChecked(target is not None)
         tick.clicked.connect(lambda: self._tick(cell, tick.isChecked()))
         if target is None:
-            return framed(
-                row(
-                    tick,
-                    label("no interface queue: a put gets 2085", "caption"),
-                    STRETCH,
-                    spacing=12,
-                )
-            )
-        choice = ComboBox(f"dispatch_target_{'_'.join(cell)}", f"What serves {name}")
+            meaning = label("no interface queue: a put gets 2085", "caption")
+            return framed(row(tick, meaning, STRETCH, spacing=12))
+        choice = ComboBox(f"dispatch_target_{key}", f"What serves {name}")
         choice.offer([(text, queue) for queue, text in dispatch.implementations.items()], target)
         choice.setMinimumContentsLength(12)
         choice.setToolTip(tooltip(f"Its input queue is {target}."))
@@ -163,10 +148,8 @@ class DispatchPanel(Drawer):
 
     def _tick(self, cell: Cell, is_ticked: bool) -> None:
         change = Dispatch.serving if is_ticked else Dispatch.withdrawing
-        self._edit(
-            f"{'Give' if is_ticked else 'Withdraw'} {cell[1]} for {cell[0]}",
-            lambda old: change(old, cell),
-        )
+        verb, (unit, service) = "Give" if is_ticked else "Withdraw", cell
+        self._edit(f"{verb} {service} for {unit}", lambda old: change(old, cell))
 
     def _edit(self, label: str, change: Callable[[Dispatch], Definitions]) -> None:
         self._session.edit(label, lambda old: change(Dispatch(old)))

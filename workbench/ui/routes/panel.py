@@ -4,6 +4,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from workbench.flow.route_check.findings import Finding
+from workbench.model.devices import Queue
 from workbench.model.wording import counted
 from workbench.ui.session import Session
 from workbench.ui.widgets.basics import column, named
@@ -13,6 +14,10 @@ from workbench.ui.widgets.remarks import Remark
 _ALL_WELL = (
     "Nothing is wrong: every watermark that can reach a match list is on it, and no marked feed "
     "reaches a destination unverified."
+)
+_NO_WATERMARKS = (
+    "There is no watermark to follow yet. Select a queue, and choose an action on its "
+    "Watermarking tab."
 )
 
 
@@ -40,11 +45,20 @@ class RoutesPanel(Drawer):
             icon = ("alert", "warning") if finding.is_certain else ("help-circle", "warning")
             text = f"{finding.device}: {finding.headline}\n{finding.detail}"
             self._list.addItem(QListWidgetItem(self._session.theme.icon(*icon), text))
-        self._all_well.say(None if self._findings else _ALL_WELL, "good")
-        self.subtitle.show_text(
-            f"{counted(len(self._findings), 'finding')}, from the definitions alone. "
-            "“May” means that a condition or code decides."
-        )
+        self._sum_up()
+
+    def _sum_up(self) -> None:
+        findings, queues = self._findings, self._session.definitions.all(Queue)
+        if findings:
+            self._all_well.say(None)
+        elif any(queue.watermark for queue in queues):
+            self._all_well.say(_ALL_WELL, "good")
+        else:
+            self._all_well.say(_NO_WATERMARKS, "neutral")
+        summary = f"{counted(len(findings), 'finding')}, from the definitions alone."
+        if not all(finding.is_certain for finding in findings):
+            summary += " “May” means that a condition or code decides."
+        self.subtitle.show_text(summary)
 
     def _reveal(self) -> None:
         for index in self._list.selectedIndexes():

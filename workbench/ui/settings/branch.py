@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from PySide6.QtWidgets import QWidget
+
 from workbench.model.devices.branch import OTHERWISE
 from workbench.ui.session import Session
 from workbench.ui.settings.condition import ConditionEditor
-from workbench.ui.settings.general import paused_field, placing_fields
+from workbench.ui.settings.general import general_form
 from workbench.ui.widgets.basics import ElidedLabel, column, framed, label
 from workbench.ui.widgets.entries import Rows
 from workbench.ui.widgets.fields import Editor, Fields
@@ -18,13 +20,7 @@ _NO_OUTPUTS = "It has no output yet. Drag from the dot on its right side to anot
 
 def branch_forms(session: Session) -> list[Form]:
     fields = Fields(session.theme, "branch")
-    general = Form(
-        "General",
-        fields.text("name", "Name"),
-        paused_field(fields),
-        *placing_fields(session, fields),
-    )
-    return [_OutputsForm(session, fields), general]
+    return [_OutputsForm(session, fields), general_form(session, fields)]
 
 
 class _OutputsForm(Form):
@@ -57,23 +53,19 @@ class _OutputsEditor(Editor):
         targets = [link.target for link in links]
         if self._editors is None or targets != list(self._editors):
             self._editors = {target: self._editor_for(target) for target in targets}
-            rows = [
-                framed(column(_title(target), editor, spacing=4))
-                for target, editor in self._editors.items()
-            ]
+            rows = [_titled(target, editor) for target, editor in self._editors.items()]
             self._rows.show_rows(rows or [label(_NO_OUTPUTS, "muted", wrap=True)])
         for target, editor in self._editors.items():
             editor.write(value.get(target))
 
     def _editor_for(self, target: str) -> ConditionEditor:
-        editor = ConditionEditor(
-            f"branch_to_{target}", "Every message", ("Whatever matches no other", OTHERWISE)
-        )
+        otherwise = "Whatever matches no other", OTHERWISE
+        editor = ConditionEditor(f"branch_to_{target}", "Every message", otherwise)
         editor.edited.connect(self.edited)
         return editor
 
 
-def _title(target: str) -> ElidedLabel:
+def _titled(target: str, editor: ConditionEditor) -> QWidget:
     title = ElidedLabel("heading")
     title.show_text(f"To {target}")
-    return title
+    return framed(column(title, editor, spacing=4))

@@ -6,7 +6,7 @@ from typing import Any
 from workbench.model.devices import Code
 from workbench.ui.session import Session
 from workbench.ui.settings.code_workshop import Workshop
-from workbench.ui.settings.general import paused_field, placing_fields
+from workbench.ui.settings.general import general_form
 from workbench.ui.widgets.basics import button, icon_button
 from workbench.ui.widgets.dialogs import Dialog
 from workbench.ui.widgets.fields import Fields
@@ -16,20 +16,10 @@ from workbench.ui.widgets.remarks import Remark
 
 def code_forms(session: Session) -> list[Form]:
     fields = Fields(session.theme, "code")
-    general = Form(
-        "General",
-        fields.text("name", "Name"),
-        fields.number("time_limit", "Time limit for one message, in s"),
-        fields.items(
-            "hook_queues",
-            "Handles the hooks of these queues",
-            "One to a line. With none, the queue before it.",
-            height=52,
-        ),
-        paused_field(fields),
-        *placing_fields(session, fields),
-    )
-    return [_CodeForm(session, fields), general]
+    time_limit = fields.number("time_limit", "Time limit for one message, in s")
+    hint = "One to a line. With none, the queue before it."
+    hook_queues = fields.items("hook_queues", "Handles the hooks of these queues", hint, height=52)
+    return [_CodeForm(session, fields), general_form(session, fields, time_limit, hook_queues)]
 
 
 class _CodeForm(Form):
@@ -38,27 +28,13 @@ class _CodeForm(Form):
         self._stored = ""
         theme = session.theme
         self._warning = Remark(theme, "code_approval", banner=True)
-        self._warning.line.addWidget(
-            button(
-                theme,
-                "code_approve",
-                "Approve",
-                session.guarded(lambda: session.approve(self._stored)),
-            )
-        )
+        approve = session.guarded(lambda: session.approve(self._stored))
+        self._warning.line.addWidget(button(theme, "code_approve", "Approve", approve))
         self._workshop = Workshop(session, "code", self._is_trusted)
-        self._workshop.tools.addWidget(
-            icon_button(
-                theme, "code_enlarge", "Edit in a larger window", "arrow-expand", self._enlarge
-            )
-        )
-        super().__init__(
-            "Code",
-            self._warning,
-            fields.custom("code", "", self._workshop),
-            margins=10,
-            last_grows=True,
-        )
+        enlarge = "code_enlarge", "Edit in a larger window", "arrow-expand"
+        self._workshop.tools.addWidget(icon_button(theme, *enlarge, self._enlarge))
+        code = fields.custom("code", "", self._workshop)
+        super().__init__("Code", self._warning, code, margins=10, last_grows=True)
         session.approved.connect(self._show_approval)
 
     def preview(self, values: Mapping[str, Any]) -> None:

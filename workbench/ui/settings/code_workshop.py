@@ -14,11 +14,12 @@ from workbench.model.devices import Code
 from workbench.model.devices.code import doubt_about
 from workbench.ui.session import Session
 from workbench.ui.theme import Tone
-from workbench.ui.widgets.basics import action, button, column, named, row
+from workbench.ui.widgets.basics import STRETCH, action, button, column, named, row
 from workbench.ui.widgets.code_editor import CodeEditor
-from workbench.ui.widgets.fields import Editor
+from workbench.ui.widgets.fields import Editor, exact_text
 from workbench.ui.widgets.remarks import Remark
 
+_WHAT_TRYING_DOES = "Runs it on the message that the inspector last showed. Nothing is stored."
 _TONES: dict[str, Tone] = {
     "passed": "good",
     "filtered": "neutral",
@@ -44,18 +45,15 @@ class Workshop(Editor):
         templates = button(theme, f"{name}_templates", "Templates")
         templates.setMenu(menu)
         self._try = button(theme, f"{name}_try", "Try on this message", self._begin_trial)
-        self._try.setToolTip(
-            "Runs it on the message that the inspector last showed. Nothing is stored."
-        )
-        self.tools = row(self._try, templates, None, spacing=5)
+        self._try.setToolTip(_WHAT_TRYING_DOES)
+        self.tools = row(self._try, templates, STRETCH, spacing=5)
         whole = column(self._editor, self._result, self.tools, spacing=6)
         whole.setStretchFactor(self._editor, 1)
         self.setLayout(whole)
         self._editor.textChanged.connect(self._follow_edit)
 
     def read(self) -> Any:
-        """Qt's plain text would turn a no-break space into a space, and so change the code."""
-        return self._editor.document().toRawText().replace("\u2029", "\n")
+        return exact_text(self._editor)
 
     def write(self, value: Any) -> None:
         if value != self.read():
@@ -84,20 +82,16 @@ class Workshop(Editor):
         elif message is None:
             self._result.say("First choose a message in the inspector, on any queue.", "warning")
         else:
-            limit = self.settings["time_limit"]
-            device = Code.of(
-                {"name": "The code", "code": self.read()}
-                | ({"time_limit": limit} if isinstance(limit, int | float) else {})
-            )
+            settings = {"name": "The code", "code": self.read()}
+            if isinstance(limit := self.settings["time_limit"], int | float):
+                settings["time_limit"] = limit
+            device = Code.of(settings)
             self._result.say("Running…", "neutral")
             self._session.start(
                 lambda _: [try_code(device, message)], self._show, on_refusal=self._result.say
             )
 
     def _show(self, trial: Trial) -> None:
-        self._result.say(
-            trial.text,
-            _TONES[trial.verdict],
-            f"It printed: {trial.printed[:300]}" if trial.printed else "",
-        )
+        printed = f"It printed: {trial.printed[:300]}" if trial.printed else ""
+        self._result.say(trial.text, _TONES[trial.verdict], printed)
         self._editor.mark_line(trial.line)

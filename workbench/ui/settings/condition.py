@@ -34,13 +34,10 @@ class ConditionEditor(Editor):
         first.setStretchFactor(self._on, 3)
         first.setStretchFactor(self._test, 2)
         self.setLayout(column(first, row(self._path, self._value, spacing=4), spacing=4))
-        for signal in (
-            self._on.activated,
-            self._test.activated,
-            self._path.textEdited,
-            self._value.textEdited,
-        ):
-            signal.connect(self._follow_edit)
+        for choice in (self._on, self._test):
+            choice.activated.connect(self._follow_edit)
+        for line in (self._path, self._value):
+            line.textEdited.connect(self._follow_edit)
 
     def read(self) -> Mapping[str, Any] | str | None:
         on = self._on.value
@@ -53,11 +50,9 @@ class ConditionEditor(Editor):
         }
 
     def write(self, condition: Mapping[str, Any] | str | None) -> None:
-        values = (
-            condition
-            if isinstance(condition, Mapping)
-            else {"on": condition, "test": "is", "value": ""}
-        )
+        values: Mapping[str, Any] = {"on": condition, "test": "is", "value": ""}
+        if isinstance(condition, Mapping):
+            values = condition
         is_field = values["on"] not in (None, *self._others, *(value for _, value in _SUBJECTS))
         self._on.choose(_FIELD if is_field else values["on"])
         self._path.setText(values["on"] if is_field else "")

@@ -31,26 +31,28 @@ def paused_field(fields: Fields) -> Field:
     return fields.check("paused", "Paused", "A paused device passes no message on.")
 
 
+def general_form(session: Session, fields: Fields, *own: Field) -> Form:
+    """A device's name, its `own` settings, and then those that every device has."""
+    common = paused_field(fields), *placing_fields(session, fields)
+    return Form("General", fields.text("name", "Name"), *own, *common)
+
+
 def workspace_forms(session: Session) -> list[Form]:
     fields = Fields(session.theme, "workspace")
-    return [
-        Form(
-            "General",
-            label("Select something on the canvas to see its settings.", "muted", wrap=True),
-            fields.choice(
-                "dead_letter_queue",
-                "Dead-letter queue",
-                names_of(session, Queue, none="None"),
-                "For poison messages whose queue has no backout queue.",
-            ),
-            fields.number("max_uncommitted", "Most puts and gets in a unit of work"),
-            fields.text(
-                "instance", "Instance name", "Interface queues are named instance.OU.service."
-            ),
-            fields.text("prefix", "Queue prefix", "Input queues are named prefix.flow."),
+    general = Form(
+        "General",
+        label("Select something on the canvas to see its settings.", "muted", wrap=True),
+        fields.choice(
+            "dead_letter_queue",
+            "Dead-letter queue",
+            names_of(session, Queue, none="None"),
+            "For poison messages whose queue has no backout queue.",
         ),
-        AccessForm(session, "workspace"),
-    ]
+        fields.number("max_uncommitted", "Most puts and gets in a unit of work"),
+        fields.text("instance", "Instance name", "Interface queues are named instance.OU.service."),
+        fields.text("prefix", "Queue prefix", "Input queues are named prefix.flow."),
+    )
+    return [general, AccessForm(session, "workspace")]
 
 
 def system_forms(session: Session) -> list[Form]:
@@ -66,33 +68,15 @@ def link_forms(session: Session) -> list[Form]:
         "While a link is cut, messages wait on the queue before it. They go on, in order, when "
         "it is restored."
     )
-    return [
-        Form(
-            "General",
-            Fields(session.theme, "link").check("cut", "Cut"),
-            label(explanation, "caption", wrap=True),
-        )
-    ]
+    cut = Fields(session.theme, "link").check("cut", "Cut")
+    return [Form("General", cut, label(explanation, "caption", wrap=True))]
 
 
 def note_forms(session: Session) -> list[Form]:
     fields = Fields(session.theme, "note")
-    return [
-        Form(
-            "General",
-            fields.text("name", "Heading"),
-            fields.lines("description", "Text", height=120),
-        )
-    ]
+    text = fields.lines("description", "Text", height=120)
+    return [Form("General", fields.text("name", "Heading"), text)]
 
 
 def destination_forms(session: Session) -> list[Form]:
-    fields = Fields(session.theme, "destination")
-    return [
-        Form(
-            "General",
-            fields.text("name", "Name"),
-            paused_field(fields),
-            *placing_fields(session, fields),
-        )
-    ]
+    return [general_form(session, Fields(session.theme, "destination"))]

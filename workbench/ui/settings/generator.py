@@ -2,7 +2,7 @@
 
 from workbench.model.devices import Generator
 from workbench.ui.session import Session
-from workbench.ui.settings.general import paused_field, placing_fields
+from workbench.ui.settings.general import general_form
 from workbench.ui.widgets.basics import button
 from workbench.ui.widgets.fields import Fields
 from workbench.ui.widgets.form import Form
@@ -17,10 +17,8 @@ def generator_forms(session: Session) -> list[Form]:
     def send_more() -> None:
         generator = session.definitions.device(session.selection.device or "")
         if isinstance(generator, Generator) and generator.count is not None:
-            count = (
-                max(generator.count, session.workspace.engine.counts(generator.name).processed)
-                + _ANOTHER_BURST
-            )
+            sent = session.workspace.engine.counts(generator.name).processed
+            count = max(generator.count, sent) + _ANOTHER_BURST
             session.edit("Send more", lambda old: old.altering(generator.name, {"count": count}))
 
     messages = Form(
@@ -33,10 +31,4 @@ def generator_forms(session: Session) -> list[Form]:
         ),
         button(session.theme, "generator_more", f"Send {_ANOTHER_BURST} more", send_more, "plus"),
     )
-    general = Form(
-        "General",
-        fields.text("name", "Name"),
-        paused_field(fields),
-        *placing_fields(session, fields),
-    )
-    return [messages, general]
+    return [messages, general_form(session, fields)]

@@ -9,12 +9,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.model.watermark import MatchEntry, split_match_list
 from workbench.ui.theme import Theme
-from workbench.ui.widgets.basics import (
-    column,
-    line_edit,
-    named,
-    styled,
-)
+from workbench.ui.widgets.basics import column, line_edit, named, styled
 from workbench.ui.widgets.entries import Rows, removable_row
 
 
@@ -27,10 +22,8 @@ class MatchListEditor(QFrame):
         self._theme = theme
         self._entries: list[str] = []
         self._rows = Rows()
-        self._new = styled(
-            line_edit("match_entry", "New match list entry", "Add an entry, or paste a list…"),
-            bare=True,
-        )
+        new = line_edit("match_entry", "New match list entry", "Add an entry, or paste a list…")
+        self._new = styled(new, bare=True)
         self._new.setMaxLength(1_000_000)
         self.setLayout(column(self._rows, self._new, margins=2, spacing=0))
         self._new.textEdited.connect(self._follow_typing)
@@ -73,13 +66,10 @@ class MatchListEditor(QFrame):
         self.edited.emit()
 
     def _lay_out(self) -> None:
-        self._rows.show_rows(
-            [self._row(index, MatchEntry(text)) for index, text in enumerate(self._entries)]
-        )
+        entries = map(MatchEntry, self._entries)
+        self._rows.show_rows([self._row(index, entry) for index, entry in enumerate(entries)])
 
     def _row(self, index: int, entry: MatchEntry) -> QWidget:
         remove = partial(self._remove, entry.text)
-        meaning = entry.problem or entry.meaning
-        return removable_row(
-            self._theme, "match", index, (entry.text, meaning), remove, is_bad=bool(entry.problem)
-        )
+        words = entry.text, entry.problem or entry.meaning
+        return removable_row(self._theme, "match", index, words, remove, is_bad=bool(entry.problem))

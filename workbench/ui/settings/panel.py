@@ -14,6 +14,7 @@ from workbench.ui.session import Session
 from workbench.ui.settings.forms import FORMS
 from workbench.ui.subjects import Subject, subject_of
 from workbench.ui.widgets.basics import (
+    STRETCH,
     ElidedLabel,
     action,
     button,
@@ -50,9 +51,8 @@ class SettingsPanel(QFrame):
         self._is_loading = False
         self._lay_out()
         self._size_to_text()
-        action(
-            self, "settings_apply_key", "Apply", self._apply_button.click, "Ctrl+Return", local=True
-        )
+        apply = self._apply_button.click
+        action(self, "settings_apply_key", "Apply", apply, "Ctrl+Return", "Ctrl+Enter", local=True)
         session.opened.connect(self._drafts.clear)
         session.renamed.connect(self._follow_renames)
         session.theme.changed.connect(self._size_to_text)
@@ -61,21 +61,26 @@ class SettingsPanel(QFrame):
         session.settings_wanted.connect(self._take_focus)
         self._load()
 
+    def show_tab(self, title: str) -> None:
+        """If what is selected has such a tab."""
+        tabs, titles = self._pages.currentWidget(), [form.title for form in self._forms]
+        if isinstance(tabs, QTabWidget) and title in titles:
+            tabs.setCurrentIndex(titles.index(title))
+
     def _lay_out(self) -> None:
         theme = self._session.theme
         self._glyph = Glyph(theme, pixels=20)
         self._title = named(ElidedLabel("title"), "settings_title", "Selected")
         self._pages = QStackedWidget()
-        self._several = framed(column(label(_SEVERAL, "muted", wrap=True), None, margins=14))
+        self._several = framed(column(label(_SEVERAL, "muted", wrap=True), STRETCH, margins=14))
         self._pages.addWidget(self._several)
         self._fault = Remark(theme, "settings_fault")
-        self._apply_button = button(
-            theme, "settings_apply", "Apply", self._session.guarded(self._apply), primary=True
-        )
+        apply = self._session.guarded(self._apply)
+        self._apply_button = button(theme, "settings_apply", "Apply", apply, primary=True)
         self._revert_button = button(theme, "settings_revert", "Revert", self._revert)
         self._pending = label("Not applied yet", "caption")
         heading = row(self._glyph, self._title, margins=(14, 10, 14, 0))
-        buttons = row(self._apply_button, self._revert_button, self._pending, None)
+        buttons = row(self._apply_button, self._revert_button, self._pending, STRETCH)
         footer = framed(column(self._fault, buttons, margins=(14, 7, 14, 7)), "footer")
         self.setLayout(column(heading, self._pages, footer, spacing=0))
 
@@ -138,9 +143,7 @@ class SettingsPanel(QFrame):
         problems: Sequence[Problem] = ()
         if self._subject:
             self._drafts[self._subject] = changes
-        self._session.unapplied = [
-            subject.title for subject, draft in self._drafts.items() if draft
-        ]
+        self._session.unapplied = [each.title for each, draft in self._drafts.items() if draft]
         if self._subject and changes:
             try:
                 self._subject.changed(self._session.definitions, changes)

@@ -31,25 +31,17 @@ def queue_forms(session: Session) -> list[Form]:
         (_persistence(fields), paused_field(fields)),
         *placing_fields(session, fields),
     )
-    return [
-        general,
-        WatermarkingForm(session),
-        BackoutForm(session, fields),
-        AccessForm(session, "queue"),
-    ]
+    backout, access = BackoutForm(session, fields), AccessForm(session, "queue")
+    return [general, WatermarkingForm(session), backout, access]
 
 
 def alias_forms(session: Session) -> list[Form]:
     fields = Fields(session.theme, "alias")
+    hint = "A new target takes effect at the next put."
     general = Form(
         "General",
         fields.text("name", "Name"),
-        fields.choice(
-            "target",
-            "Target",
-            names_of(session, Queue),
-            "A new target takes effect at the next put.",
-        ),
+        fields.choice("target", "Target", names_of(session, Queue), hint),
         _inhibition(fields),
         _persistence(fields),
         fields.number("priority", "Default priority"),
@@ -66,23 +58,19 @@ def _inhibition(fields: Fields) -> tuple[Field, Field]:
 
 
 def _persistence(fields: Fields) -> Field:
-    return fields.check(
-        "persistent",
-        "Persistent",
-        "Whether messages survive a restart, unless their put says otherwise.",
-    )
+    hint = "Whether messages survive a restart, unless their put says otherwise."
+    return fields.check("persistent", "Persistent", hint)
 
 
 class BackoutForm(Form):
     def __init__(self, session: Session, fields: Fields) -> None:
         self._session = session
         self._meaning = Remark(session.theme, "backout_meaning")
+        refuges = names_of(session, Endpoint, none="None")
         super().__init__(
             "Backout",
             fields.number("backout_threshold", "Backout threshold"),
-            fields.choice(
-                "backout_queue", "Backout queue", names_of(session, Endpoint, none="None")
-            ),
+            fields.choice("backout_queue", "Backout queue", refuges),
             self._meaning,
         )
 
@@ -93,14 +81,14 @@ class BackoutForm(Form):
         elif threshold == 0:
             self._meaning.say("At 0, a message that always fails is retried for ever.", "warning")
         else:
-            dead_letter_queue = self._session.definitions.manager.dead_letter_queue
-            where = values["backout_queue"] or (
-                f"the dead-letter queue, {dead_letter_queue}"
-                if dead_letter_queue
-                else "this queue's error queue"
-            )
+            where = values["backout_queue"] or self._last_resort
             self._meaning.say(
                 f"After {counted(threshold, 'failed attempt')}, the consumer moves the message to "
                 f"{where}. The queue manager itself only keeps count.",
                 "neutral",
             )
+
+    @property
+    def _last_resort(self) -> str:
+        queue = self._session.definitions.manager.dead_letter_queue
+        return f"the dead-letter queue, {queue}" if queue else "this queue's error queue"

@@ -6,7 +6,7 @@ from typing import Any
 from workbench.model.devices import Queue
 from workbench.ui.session import Session
 from workbench.ui.settings.condition import ConditionEditor
-from workbench.ui.settings.general import names_of, paused_field, placing_fields
+from workbench.ui.settings.general import general_form, names_of
 from workbench.ui.widgets.fields import Fields
 from workbench.ui.widgets.form import Form
 
@@ -19,14 +19,9 @@ _CORRELATIONS = [
 
 def service_forms(session: Session) -> list[Form]:
     fields = Fields(session.theme, "service")
-    general = Form(
-        "General",
-        fields.text("name", "Name"),
-        fields.choice("input_queue", "Input queue", names_of(session, Queue)),
-        fields.text("user", "Connects as", blank="The administrator"),
-        paused_field(fields),
-        *placing_fields(session, fields),
-    )
+    input_queue = fields.choice("input_queue", "Input queue", names_of(session, Queue))
+    user = fields.text("user", "Connects as", blank="The administrator")
+    general = general_form(session, fields, input_queue, user)
     failure = fields.custom(
         "fails_when",
         "Fails when",

@@ -14,6 +14,7 @@ from workbench.ui.settings.match_list import MatchListEditor
 from workbench.ui.widgets.basics import (
     STRETCH,
     button,
+    captioned,
     column,
     framed,
     icon_button,
@@ -53,25 +54,18 @@ class WatermarkingForm(Form):
         self._trial.textChanged.connect(self._show_effect)
 
     def _make_set_part(self) -> QWidget:
-        theme = self._session.theme
-        self._tag = self._fields.text("tag", "Tag", code=True)
-        self._tag.add_beside(
-            icon_button(
-                theme, "watermark_new_tag", "Generate another tag", "dice-5-outline", self._roll_tag
-            )
-        )
-        self._facility = self._fields.text(
-            "facility", "Facility override", blank="Keep the message's own", code=True
-        )
+        theme, text = self._session.theme, partial(self._fields.text, code=True)
+        self._tag = text("tag", "Tag")
+        dice = "watermark_new_tag", "Generate another tag", "dice-5-outline"
+        self._tag.add_beside(icon_button(theme, *dice, self._roll_tag))
+        self._facility = text("facility", "Facility override", blank="Keep the message's own")
         self._example = line_edit("watermark_example", "A facility to preview", code=True)
         self._example.setText("SHM")
         self._example.setMaximumWidth(theme.scaled(90))
         self._marked = line_edit("watermark_preview", "The facility once marked", code=True)
         self._marked.setReadOnly(True)
         styled(self._marked, bare=True)
-        preview = column(
-            label("Preview", "caption"), row(self._example, label("→"), self._marked), spacing=4
-        )
+        preview = captioned("Preview", row(self._example, label("→"), self._marked))
         return framed(column(self._tag, self._facility, preview, spacing=11))
 
     def _make_verify_part(self) -> QWidget:
@@ -79,13 +73,10 @@ class WatermarkingForm(Form):
         self._list = MatchListEditor(theme)
         self._matches = Field(theme, "match", "Match list", self._list)
         self._list.edited.connect(self._matches.edited)
-        self._trial = line_edit(
-            "watermark_trial", "Try a sending facility", "SHM+C21145D0", code=True
-        )
+        caption = "Try a sending facility"
+        self._trial = line_edit("watermark_trial", caption, "Such as SHM+C21145D0", code=True)
         self._verdict = Remark(theme, "watermark_verdict")
-        trial = column(
-            label("Try a sending facility", "caption"), self._trial, self._verdict, spacing=4
-        )
+        trial = captioned(caption, self._trial, self._verdict)
         self._upstream = Rows()
         self._offered: list[str] = []
         return framed(column(column(self._matches, self._upstream, spacing=5), trial, spacing=10))
@@ -93,13 +84,8 @@ class WatermarkingForm(Form):
     def read(self) -> dict[str, Any]:
         action = self._action.read()
         if action == "set":
-            return {
-                "watermark": {
-                    "action": action,
-                    "tag": self._tag.read(),
-                    "facility": self._facility.read(),
-                }
-            }
+            tag, facility = self._tag.read(), self._facility.read()
+            return {"watermark": {"action": action, "tag": tag, "facility": facility}}
         if action == "verify":
             return {"watermark": {"action": action, "match": self._list.entries}}
         return {"watermark": None}
@@ -120,28 +106,17 @@ class WatermarkingForm(Form):
     def _offer_upstream_tags(self) -> None:
         arriving = self._session.route_check.tags_arriving_at(self._session.selection.device or "")
         tags = [tag for tag in arriving if tag not in self._list.entries][:_MOST_OFFERED]
-        if tags == self._offered:
-            return
-        self._offered, rows = tags, []
-        for index, tag in enumerate(tags):
-            chip = button(
-                self._session.theme,
-                f"watermark_offer_{index}",
-                literal(tag),
-                partial(self._list.add, tag),
-            )
-            chip.setToolTip("Add it to the match list")
-            rows.append(
-                framed(
-                    row(
-                        label("Set upstream:" if not index else "Also:", "caption"),
-                        styled(chip, role="chip"),
-                        STRETCH,
-                        margins=(0, 1, 0, 1),
-                    )
-                )
-            )
-        self._upstream.show_rows(rows)
+        if tags != self._offered:
+            self._offered = tags
+            self._upstream.show_rows([self._offer(index, tag) for index, tag in enumerate(tags)])
+
+    def _offer(self, index: int, tag: str) -> QWidget:
+        theme, add = self._session.theme, partial(self._list.add, tag)
+        chip = styled(button(theme, f"watermark_offer_{index}", literal(tag), add), role="chip")
+        theme.decorate(chip, "playlist-plus", "tag")
+        chip.setToolTip("Add it to the match list")
+        caption = label("Also:" if index else "Set upstream:", "caption")
+        return framed(row(caption, chip, STRETCH, margins=(0, 1, 0, 1)))
 
     def show_problems(self, problems: Sequence[Problem]) -> list[Problem]:
         own = [problem for problem in problems if "watermark" in problem.path]
@@ -166,6 +141,4 @@ class WatermarkingForm(Form):
                 if entry:
                     self._verdict.say(f"Passes: {entry.why_it_passes}", "good")
                 else:
-                    self._verdict.say(
-                        "Fails: no entry matches, so it goes to the error queue", "bad"
-                    )
+                    self._verdict.say("Fails: no entry matches, so it goes to the error queue")

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen, QPolygonF
+from PySide6.QtGui import QPainter, QPen
 
 from workbench.scenarios.exchange.settings import Party
-from workbench.scenarios.exchange.steps import Run, Step, Telling
+from workbench.scenarios.exchange.steps import Run, Step
+from workbench.ui.tester.arrows import BAR_WIDTH, Arrow
 from workbench.ui.tester.id_pills import IdPills
 from workbench.ui.theme import Theme
 from workbench.ui.widgets.painting import (
@@ -20,8 +21,8 @@ from workbench.ui.widgets.painting import (
 )
 
 HEADING_HEIGHT, ROW_HEIGHT = 52, 54
-_GUTTER, _BAR_WIDTH, _HEAD = 30, 12, 9
-_CENTRED = Qt.AlignmentFlag.AlignHCenter
+_GUTTER = 30
+_MOOD_ICONS = {"good": "check", "neutral": "timer-sand"}
 
 
 @dataclass(frozen=True)
@@ -59,51 +60,35 @@ class Diagram:
         return min(len(self._steps) + 1, len(self._run.steps))
 
     def paint_heading(self, painter: QPainter) -> None:
+        theme = self._theme
         for lane in self.lanes:
-            width = min(self._lane_width - 6, text_width(self._theme, lane.title, bold=True) + 48)
+            width = min(self._lane_width - 6, text_width(theme, lane.title, bold=True) + 48)
             box = QRectF(self._x(lane.key) - width / 2, 12, width, 32)
-            paint_box(painter, self._theme, box, "neutral_soft", radius=8)
-            paint_icon(
-                painter,
-                self._theme,
-                QPointF(box.left() + 17, box.center().y()),
-                lane.icon,
-                "text",
-                18,
-            )
-            words = box.adjusted(32, 0, -4, 0)
-            title = lane.title
-            while "." in title and text_width(self._theme, title, bold=True) > words.width():
+            paint_box(painter, theme, box, "neutral_soft", radius=8)
+            icon_centre = QPointF(box.left() + 17, box.center().y())
+            paint_icon(painter, theme, icon_centre, lane.icon, "text", 18)
+            words, title = box.adjusted(32, 0, -4, 0), lane.title
+            while "." in title and text_width(theme, title, bold=True) > words.width():
                 title = "…" + title.partition(".")[2]
-            paint_text(
-                painter,
-                self._theme,
-                words,
-                title,
-                size=13 if title == lane.title else 11,
-                bold=True,
-            )
+            size = 13 if title == lane.title else 11
+            paint_text(painter, theme, words, title, size=size, bold=True)
 
     def paint_rows(self, painter: QPainter, area: QRectF, *, is_live: bool = True) -> None:
         """Those that reach into `area`. A live diagram marks the step and hints at the next."""
         theme, taken = self._theme, len(self._steps)
         if is_live and taken:
-            painter.fillRect(
-                QRectF(0, (taken - 1) * ROW_HEIGHT, self._width, ROW_HEIGHT),
-                theme.colour("accent_soft"),
-            )
+            band = QRectF(0, (taken - 1) * ROW_HEIGHT, self._width, ROW_HEIGHT)
+            painter.fillRect(band, theme.colour("accent_soft"))
         painter.setPen(QPen(theme.colour("border"), 1.5, Qt.PenStyle.DashLine))
         for lane in self.lanes:
             painter.drawLine(QLineF(self._x(lane.key), 0, self._x(lane.key), area.bottom()))
         for bar in self.bars():
+            left = self._x(("party", bar.party)) - BAR_WIDTH / 2
             top, bottom = _middle(bar.first) - 9, _middle(bar.last) + 9
-            box = QRectF(
-                self._x(("party", bar.party)) - _BAR_WIDTH / 2, top, _BAR_WIDTH, bottom - top
-            )
+            box = QRectF(left, top, BAR_WIDTH, bottom - top)
             paint_box(painter, theme, box, f"{bar.tone}_soft", bar.tone, 4)
-        for row in range(
-            int(area.top() // ROW_HEIGHT), min(int(area.bottom() // ROW_HEIGHT) + 1, taken)
-        ):
+        first, last = int(area.top() // ROW_HEIGHT), int(area.bottom() // ROW_HEIGHT)
+        for row in range(first, min(last + 1, taken)):
             self._paint_number(painter, row, "muted")
             self._paint_step(painter, self._steps[row], _middle(row))
         if is_live and taken < len(self._run.steps):
@@ -127,92 +112,32 @@ class Diagram:
         return _GUTTER + self._lane_width * ([lane.key for lane in self.lanes].index(key) + 0.5)
 
     def _paint_number(self, painter: QPainter, row: int, token: str) -> None:
-        paint_text(
-            painter, self._theme, QRectF(10, _middle(row) - 10, 30, 20), str(row + 1), token, 12
-        )
+        area = QRectF(10, _middle(row) - 10, 30, 20)
+        paint_text(painter, self._theme, area, str(row + 1), token, 12)
 
     def _paint_hint(self, painter: QPainter, step: Step, y: float) -> None:
         """Who is next, and not what happens: a trainer may want to ask the room."""
-        x = self._x(("party", step.party or Party.CLIENT)) + _BAR_WIDTH
+        x = self._x(("party", step.party or Party.CLIENT)) + BAR_WIDTH
         words = "a fault" if step.fault else f"the {step.party}"
         paint_text(painter, self._theme, QRectF(x, y - 10, 240, 20), f"next: {words}", "faint", 12)
 
     def _paint_step(self, painter: QPainter, step: Step, y: float) -> None:
         telling = step.telling
         if step.party and telling.queue:
-            self._paint_arrow(
-                painter,
-                telling,
-                self._x(("party", step.party)),
-                self._x(("queue", telling.queue)),
-                y,
-            )
+            party_x, queue_x = self._x(("party", step.party)), self._x(("queue", telling.queue))
+            arrow = Arrow(telling, party_x, queue_x, y, self._lane_width)
+            arrow.paint(painter, self._theme, self._ids)
             return
-        icon = (
-            "flash"
-            if step.fault or telling.mood in ("warning", "bad")
-            else "check"
-            if telling.mood == "good"
-            else "timer-sand"
-        )
+        icon = "flash" if step.fault else _MOOD_ICONS.get(telling.mood, "flash")
         pill = Pill(telling.title, telling.mood, icon)
         area = pill.area(self._theme, QPointF(0, y - PILL_HEIGHT / 2))
         if step.party:
-            area.moveLeft(self._x(("party", step.party)) + _BAR_WIDTH)
+            area.moveLeft(self._x(("party", step.party)) + BAR_WIDTH)
         else:
             painter.setPen(QPen(self._theme.colour(telling.mood), 1, Qt.PenStyle.DotLine))
             painter.drawLine(QLineF(_GUTTER + 8, y, self._width - 16, y))
             area.moveCenter(QPointF((_GUTTER + self._width) / 2, y))
         pill.paint(painter, self._theme, area)
-
-    def _paint_arrow(
-        self, painter: QPainter, telling: Telling, party: float, queue: float, y: float
-    ) -> None:
-        theme = self._theme
-        side = 1 if queue > party else -1
-        near, far = party + side * _BAR_WIDTH / 2, queue - side * 3
-        start, tip = (far, near) if telling.is_inward else (near, far)
-        token = "text" if telling.mood == "neutral" else telling.mood
-        back = -_HEAD if tip > start else _HEAD
-        pen = QPen(theme.colour(token), 1.5)
-        if telling.is_provisional:
-            pen.setDashPattern([4, 2.5])
-        painter.setPen(pen)
-        painter.drawLine(QLineF(start, y, tip + back, y))
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour(token))
-        painter.drawPolygon(
-            QPolygonF([QPointF(tip, y), QPointF(tip + back, y - 4.5), QPointF(tip + back, y + 4.5)])
-        )
-        # The words stand beside the party, however many lanes the arrow crosses.
-        centre = party + side * max(
-            self._lane_width / 2, text_width(theme, telling.title, 12, bold=True) / 2 + 10
-        )
-        paint_text(
-            painter,
-            theme,
-            QRectF(centre - 150, y - 21, 300, 18),
-            telling.title,
-            token,
-            12,
-            bold=True,
-            align=_CENTRED,
-        )
-        self._paint_caption(painter, telling, party, side, y + 4)
-
-    def _paint_caption(
-        self, painter: QPainter, telling: Telling, party: float, side: int, top: float
-    ) -> None:
-        theme = self._theme
-        words = " · ".join(filter(None, [telling.detail, *(name for name, _ in telling.ids)]))
-        pills = [self._ids[value] for _, value in telling.ids]
-        width = text_width(theme, words, 11) + sum(pill.width(theme) + 5 for pill in pills)
-        left = party + side * max(self._lane_width / 2, width / 2 + 10) - width / 2
-        paint_text(painter, theme, QRectF(left, top, width + 2, PILL_HEIGHT), words, "muted", 11)
-        for pill in pills:
-            pill.paint(
-                painter, theme, pill.area(theme, QPointF(left + width - pill.width(theme), top))
-            )
 
 
 def _middle(row: int) -> float:

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from workbench.model.wording import counted
-from workbench.scenarios.exchange.narration import identity
 from workbench.scenarios.exchange.snapshot import PRESENT, QueueSnapshot, Sighting, Standing
+from workbench.scenarios.exchange.witness import identity
 from workbench.ui.tester.id_pills import IdPills
 from workbench.ui.tester.playback import Playback
 from workbench.ui.theme import Theme
@@ -45,14 +45,8 @@ class QueuesView(Painted):
         if run := self._playback.run:
             queues = run.snapshot(self._playback.position).queues
             for queue in (queues[name] for name in run.queues_in_play):
-                yield (
-                    queue,
-                    [
-                        each
-                        for each in queue.messages
-                        if not self._party or each.is_seen_by(self._party)
-                    ],
-                )
+                party, messages = self._party, queue.messages
+                yield queue, [each for each in messages if not party or each.is_seen_by(party)]
 
     def refresh(self) -> None:
         super().refresh()
@@ -72,49 +66,35 @@ class QueuesView(Painted):
             paint_box(painter, theme, box, "backdrop", radius=8)
             title, facts = QRectF(10, top, box.width() - 20, _TITLE), self._facts(queue, seen)
             paint_text(painter, theme, title, facts, "muted", 12, align=_RIGHT)
-            paint_text(
-                painter,
-                theme,
-                title.adjusted(0, 0, -text_width(theme, facts, 12) - 8, 0),
-                queue.name,
-                size=12,
-                bold=True,
-            )
+            title.adjust(0, 0, -text_width(theme, facts, 12) - 8, 0)
+            paint_text(painter, theme, title, queue.name, size=12, bold=True)
             for index, sighting in enumerate(seen):
-                self._draw_message(
-                    painter,
-                    sighting,
-                    QRectF(8, top + _TITLE + index * _ROW, box.width() - 16, _ROW - 5),
-                )
+                slot = QRectF(8, top + _TITLE + index * _ROW, box.width() - 16, _ROW - 5)
+                self._draw_message(painter, sighting, slot)
             top = box.bottom() + _GAP
 
     def _facts(self, queue: QueueSnapshot, seen: list[Sighting]) -> str:
-        hidden = sum(
-            each.standing in (Standing.UNCOMMITTED, Standing.LOCKED)
-            for each in queue.messages
-            if each not in seen
-        )
-        facts = [f"{counted(hidden, 'message')} hidden"] if hidden else []
-        facts.append(
-            f"depth {queue.depth}" + ("" if queue.max_depth is None else f" of {queue.max_depth:,}")
-        )
-        return " · ".join([*facts, *([f"threshold {queue.threshold}"] if queue.threshold else [])])
+        unseen = [each.standing for each in queue.messages if each not in seen]
+        hidden = unseen.count(Standing.UNCOMMITTED) + unseen.count(Standing.LOCKED)
+        limit = "" if queue.max_depth is None else f" of {queue.max_depth:,}"
+        facts = [
+            f"{counted(hidden, 'message')} hidden" if hidden else "",
+            f"depth {queue.depth}{limit}",
+            f"threshold {queue.threshold}" if queue.threshold else "",
+        ]
+        return " · ".join(filter(None, facts))
 
     def _draw_message(self, painter: QPainter, sighting: Sighting, box: QRectF) -> None:
         theme, header = self.theme, sighting.header
         is_firm = sighting.standing in PRESENT and sighting.standing is not Standing.UNCOMMITTED
         edge = "border" if is_firm else QPen(theme.colour("line"), 1, Qt.PenStyle.DashLine)
-        paint_box(
-            painter, theme, box, "surface" if sighting.standing in PRESENT else "backdrop", edge, 7
-        )
+        ground = "surface" if sighting.standing in PRESENT else "backdrop"
+        paint_box(painter, theme, box, ground, edge, 7)
         assert self._playback.run
         [(name, identifier)] = identity(header)
         left, top = box.left() + 7, box.center().y() - PILL_HEIGHT / 2
-        parts: list[Pill | str] = [
-            _STANDINGS[sighting.standing],
-            name,
-            IdPills(self._playback.run)[identifier],
-        ]
+        id_pill = IdPills(self._playback.run)[identifier]
+        parts: list[Pill | str] = [_STANDINGS[sighting.standing], name, id_pill]
         if header.backout_count:
             parts.append(Pill(f"backout count {header.backout_count}", "bad"))
         for part in parts:
@@ -125,16 +105,9 @@ class QueuesView(Painted):
                 area = QRectF(left, top, text_width(theme, part, 11) + 1, PILL_HEIGHT)
                 paint_text(painter, theme, area, part, "muted", 11)
             left = area.right() + 6
-        if text_width(theme, remark := _remark(sighting), 11) < box.right() - left - 8:
-            paint_text(
-                painter,
-                theme,
-                QRectF(left, top, box.right() - left - 8, PILL_HEIGHT),
-                remark,
-                "muted",
-                11,
-                align=_RIGHT,
-            )
+        rest, remark = QRectF(left, top, box.right() - left - 8, PILL_HEIGHT), _remark(sighting)
+        if text_width(theme, remark, 11) < rest.width():
+            paint_text(painter, theme, rest, remark, "muted", 11, align=_RIGHT)
 
 
 def _height(seen: list[Sighting]) -> float:

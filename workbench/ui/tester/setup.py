@@ -1,6 +1,7 @@
 """The form for an exchange's settings. A valid change takes effect at once."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -40,6 +41,7 @@ _ATTEMPTS = [
     ("Fails, and is retried", Attempt.RETRY),
     ("Fails for good", Attempt.FAIL),
 ]
+_WHY_URGENT = "So the replies come out of order."
 _ATTEMPT_CAPTIONS = (
     "The work, at attempt 1",
     "At attempt 2",
@@ -90,11 +92,7 @@ class SetupPanel(QFrame):
             self._adopt,
             fields.choice("correlation", "Correlation", _CORRELATIONS),
             fields.choice("requests", "Requests in flight", counts),
-            fields.check(
-                "later_is_more_urgent",
-                "Later ones are more urgent",
-                "So the replies come out of order.",
-            ),
+            fields.check("later_is_more_urgent", "Later ones are more urgent", _WHY_URGENT),
             fields.lines("body", "The request's body", code=True),
         )
 
@@ -139,26 +137,17 @@ class SetupPanel(QFrame):
     def _queues(self) -> Options:
         definitions = with_borrowed_queues(self._session.definitions, Exchange())
         names = {each.name for each in definitions.all(Endpoint)}
-        return [
-            (name, name)
-            for name in sorted(names | {self.exchange.request_queue, self.exchange.reply_queue})
-        ]
+        names |= {self.exchange.request_queue, self.exchange.reply_queue}
+        return [(name, name) for name in sorted(names)]
 
     def _check(self) -> None:
         if self._is_loading:
             return
+        typed = {key: value for form in self._forms for key, value in form.read().items()}
         try:
-            exchange, problems = (
-                _gathered(
-                    {key: value for form in self._forms for key, value in form.read().items()}
-                ),
-                [],
-            )
+            exchange, problems = _gathered(typed), []
         except DefinitionError as error:
-            exchange = self.exchange
-            problems = [
-                Problem(("_".join(map(str, each.path[:2])),), each.text) for each in error.problems
-            ]
+            exchange, problems = self.exchange, list(map(_by_field, error.problems))
         for form in self._forms:
             form.show_problems(problems)
         if exchange != self.exchange:
@@ -181,9 +170,13 @@ class SetupPanel(QFrame):
         self._adopt.setVisible(bool(names))
 
     def _adopt_queues(self) -> None:
-        self._session.edit(
-            "Add the tester's queues", lambda old: with_borrowed_queues(old, self.exchange)
-        )
+        adopt = partial(with_borrowed_queues, exchange=self.exchange)
+        self._session.edit("Add the tester's queues", adopt)
+
+
+def _by_field(problem: Problem) -> Problem:
+    """The path `client.user` is the field `client_user`."""
+    return Problem(("_".join(map(str, problem.path[:2])),), problem.text)
 
 
 def _flattened(exchange: Exchange) -> dict[str, Any]:

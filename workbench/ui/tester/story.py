@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextCursor, QTextOption
-from PySide6.QtWidgets import QFrame, QTextEdit
+from PySide6.QtGui import QTextBlockFormat, QTextCursor, QTextOption
+from PySide6.QtWidgets import QFrame
 
 from workbench.formats.tokens import Lexeme
 from workbench.scenarios.exchange.steps import Run, Step
@@ -44,20 +44,21 @@ class Story(QFrame):
         self._count.show_pill(Pill(f"Step {playback.position} of {playback.length}", "accent"))
         self._headline.setText(step.telling.headline if step else self.question)
         self._why.setText(step.telling.why if step else _HOW_TO_BEGIN)
-        self._ending.say(None)
         if run and playback.position == playback.length:
-            self._ending.say(_ending(run), outcome_pill(run.outcome).tone)
+            outcome = outcome_pill(run.outcome)
+            self._ending.say(_ending(run), outcome.tone, icon=outcome.icon)
+        else:
+            self._ending.say(None)
 
 
 def _ending(run: Run) -> str:
-    fates = run.fates.items()
-    said = [
-        f"{'Outcome' if len(fates) == 1 else f'Request {number}'}: {fate.outcome}. {fate.why}"
-        for number, fate in fates
-    ]
-    return " ".join(
-        said + (["The run is cut short here: it would go on."] if run.was_cut_short else [])
-    )
+    fates = {f"Request {number}": fate for number, fate in run.fates.items()}
+    if len(set(fates.values())) == 1:
+        fates = {"Outcome" if len(fates) == 1 else "Each request": run.fates[1]}
+    said = [f"{whose}: {fate.outcome}. {fate.why}" for whose, fate in fates.items()]
+    if run.was_cut_short:
+        said.append("The run is cut short here: it would go on.")
+    return " ".join(said)
 
 
 class CallView(QFrame):
@@ -71,6 +72,8 @@ class CallView(QFrame):
         self._code = TokenView(theme, "tester_code", "The call")
         self._code.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self._code.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._code.setMinimumHeight(1)
+        self._code.verticalScrollBar().rangeChanged.connect(self._show_the_last_line)
         self._verb = named(label(role="heading"), "tester_verb", "Verb and reason code")
         self._verb.setContentsMargins(10, 0, 10, 6)
         self.setLayout(column(self._code, self._verb, margins=1, spacing=0))
@@ -81,32 +84,32 @@ class CallView(QFrame):
         step, run = self._playback.step, self._playback.run
         if not (step and run):
             self._code.show_tokens(lambda: [(0, Comment, "# No call has been made yet.")])
-            self._code.setExtraSelections([])
             self._verb.clear()
             return
-        own = [
-            each
-            for each in run.steps[: self._playback.position - 1]
-            if step.party and each.party == step.party
-        ]
+        earlier = run.steps[: self._playback.position - 1]
+        own = [each for each in earlier if step.party and each.party == step.party]
         self._code.show_tokens(lambda: _listing(own[-_EARLIER_CALLS:], step))
+        self._mark_the_last_line()
+        if step.reason is None:
+            styled(self._verb, tone="neutral").setText("No MQ call")
+        else:
+            tone = "bad" if step.reason else "good"
+            styled(self._verb, tone=tone).setText(f"{step.verb} · {step.reason.label}")
+
+    def _mark_the_last_line(self) -> None:
         self._code.moveCursor(QTextCursor.MoveOperation.End)
-        current = QTextEdit.ExtraSelection()
-        current.cursor = self._code.textCursor()
-        current.cursor.movePosition(
-            QTextCursor.MoveOperation.StartOfBlock, QTextCursor.MoveMode.KeepAnchor
-        )
-        current.format.setBackground(self._theme.colour("accent_soft"))
-        self._code.setExtraSelections([current])
-        self._verb.setText(
-            "No MQ call" if step.reason is None else f"{step.verb} · {step.reason.label}"
-        )
-        styled(
-            self._verb, tone="neutral" if step.reason is None else "bad" if step.reason else "good"
-        )
+        cursor, band = self._code.textCursor(), QTextBlockFormat()
+        band.setBackground(self._theme.colour("accent_soft"))
+        cursor.mergeBlockFormat(band)
+        self._show_the_last_line()
+
+    def _show_the_last_line(self) -> None:
+        bar = self._code.verticalScrollBar()
+        bar.setValue(bar.maximum())
 
 
 def _listing(earlier: Sequence[Step], step: Step) -> Iterator[Lexeme]:
     for each in earlier:
-        yield 0, Comment, f"{each.code}\n"
+        failure = f"  # {each.reason.value}" if each.reason else ""
+        yield 0, Comment, f"{each.code}{failure}\n"
     yield from PythonLexer().get_tokens_unprocessed(step.code)

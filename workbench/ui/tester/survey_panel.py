@@ -1,24 +1,16 @@
 """The table of every failure, tried. A cell opens its run in the stepper."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
-    QObject,
-    QPersistentModelIndex,
-    Qt,
-    Signal,
-)
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTabBar, QTableView
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
-from workbench.scenarios.exchange.settings import Exchange, Moment
+from workbench.scenarios.exchange.settings import Exchange
 from workbench.scenarios.exchange.steps import Outcome
-from workbench.scenarios.exchange.survey import CRASHES, Survey, Trial
+from workbench.scenarios.exchange.survey import CRASHES, SAFE, Survey, Trial
 from workbench.ui.session import Session
 from workbench.ui.tasks import Task
-from workbench.ui.tester.outcomes import outcome_pill
+from workbench.ui.tester.survey_model import SurveyTableModel
 from workbench.ui.widgets.basics import (
     ElidedLabel,
     column,
@@ -27,80 +19,14 @@ from workbench.ui.widgets.basics import (
     named,
     row,
     styled,
-    tooltip,
+    tab_bar,
 )
 from workbench.ui.widgets.focus import keep_arrow_keys
-from workbench.ui.widgets.painting import Pill
-from workbench.ui.widgets.pill_delegate import PILL_ROLE, PillDelegate
+from workbench.ui.widgets.painting import text_width
+from workbench.ui.widgets.pill_delegate import PillDelegate
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 _ROW_HEIGHT, _COLUMN_WIDTH, _HEADING_HEIGHT = 29, 119, 40
-
-
-class SurveyTableModel(QAbstractTableModel):
-    """Patterns down, calls across, for one victim at a time. The first column has no crash."""
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self.victim = next(iter(CRASHES))
-        self.trials: dict[tuple[str, str | None, Moment | None], Trial] = {}
-        self._calls: dict[str, list[Moment]] = {}
-        self._moments: list[Moment | None] = []
-
-    def lay_out(self, survey: Survey | None) -> None:
-        self.beginResetModel()
-        self.trials = {}
-        self._calls, self._moments = (survey.calls, [None, *survey.moments]) if survey else ({}, [])
-        self.endResetModel()
-
-    def trial_at(self, index: Index) -> Trial | None:
-        moment = self._moments[index.column()]
-        return self.trials.get(
-            (list(self._calls)[index.row()], self.victim if moment else None, moment)
-        )
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self._calls)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self._moments)
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        titles = (
-            [*self._calls]
-            if orientation == Qt.Orientation.Vertical
-            else [*map(_title, self._moments)]
-        )
-        return (
-            titles[section]
-            if role == Qt.ItemDataRole.DisplayRole and section < len(titles)
-            else None
-        )
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if not index.isValid():
-            return None
-        trial = self.trial_at(index)
-        applies = self._moments[index.column()] in (None, *list(self._calls.values())[index.row()])
-        pill = outcome_pill(trial.outcome) if trial else Pill("…" if applies else "does not apply")
-        answers: dict[int, object] = {
-            PILL_ROLE: pill,
-            Qt.ItemDataRole.DisplayRole: pill.text,
-            Qt.ItemDataRole.ToolTipRole: tooltip(trial.why) if trial else None,
-        }
-        return answers.get(role)
-
-
-def _title(moment: Moment | None) -> str:
-    if moment is None:
-        return "no crash"
-    whose, _, what = moment.what.replace(" of the ", " of ").partition(" ")
-    return f"after the {whose}\n{what}" + (
-        f" ({moment.occurrence})" if moment.occurrence > 1 else ""
-    )
+_WHEN_DONE = "Click a cell to step through that run."
 
 
 class SurveyPanel(QFrame):
@@ -113,19 +39,14 @@ class SurveyPanel(QFrame):
         self._task: Task | None = None
         self._size = 0
         self.results = SurveyTableModel(self)
-        self._victims = named(
-            QTabBar(drawBase=False, expanding=False, usesScrollButtons=False),
-            "survey_victims",
-            "Who crashes",
-        )
+        self._victims = tab_bar("survey_victims", "Who crashes")
         for victim in CRASHES:
             self._victims.addTab(victim)
         self._hint = named(ElidedLabel("caption"), "survey_hint", "")
         self.table = self._make_table()
         close = icon_button(session.theme, "survey_close", "Close", "close", self.dismiss)
-        heading = row(
-            label("Every failure, tried", "heading"), self._victims, self._hint, close, spacing=12
-        )
+        title = label("Every failure, tried", "heading")
+        heading = row(title, self._victims, self._hint, close, spacing=12)
         heading.setStretchFactor(self._hint, 1)
         self.setLayout(column(heading, self.table, margins=(14, 2, 8, 6), spacing=2))
         keep_arrow_keys(self._victims)
@@ -145,9 +66,8 @@ class SurveyPanel(QFrame):
             yield survey
             yield from survey.trials()
 
-        self._task = self._session.start(
-            work, self._take, lambda: f"Trying every failure: {self._progress}"
-        )
+        start = self._session.start
+        self._task = start(work, self._take, lambda: f"Trying every failure: {self._progress}")
 
     def dismiss(self) -> None:
         """Also when the settings change, since its results would no longer be theirs."""
@@ -169,10 +89,9 @@ class SurveyPanel(QFrame):
         table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         table.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        table.horizontalHeader().setDefaultAlignment(
-            Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom
-        )
-        table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        calls = table.horizontalHeader()
+        calls.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
+        calls.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         table.clicked.connect(self._open)
         table.activated.connect(self._open)
@@ -180,7 +99,9 @@ class SurveyPanel(QFrame):
         return styled(table, role="plain")
 
     def _size_to_text(self) -> None:
-        scaled = self._session.theme.scaled
+        theme = self._session.theme
+        scaled, longest_pattern = theme.scaled, text_width(theme, SAFE, theme.scaled(13))
+        self.table.verticalHeader().setFixedWidth(round(longest_pattern) + scaled(14))
         self.table.verticalHeader().setDefaultSectionSize(scaled(_ROW_HEIGHT))
         self.table.horizontalHeader().setMinimumSectionSize(scaled(_COLUMN_WIDTH))
         self.table.horizontalHeader().setFixedHeight(scaled(_HEADING_HEIGHT))
@@ -194,16 +115,11 @@ class SurveyPanel(QFrame):
             self.results.trials[result.pattern, result.victim, result.after] = result
         trials = self.results.trials.values()
         for index, victim in enumerate(CRASHES):
-            harmed = sum(
-                each.victim == victim and each.outcome is not Outcome.ONE_REPLY for each in trials
-            )
-            self._victims.setTabText(
-                index, f"{victim.capitalize()} crashes" + (f" ({harmed})" if harmed else "")
-            )
-        is_done = len(trials) == self._size
-        self._hint.show_text(
-            "Click a cell to step through that run." if is_done else self._progress
-        )
+            outcomes = [each.outcome for each in trials if each.victim == victim]
+            harmed = len(outcomes) - outcomes.count(Outcome.ONE_REPLY)
+            title = f"{victim.capitalize()} crashes"
+            self._victims.setTabText(index, f"{title} ({harmed})" if harmed else title)
+        self._hint.show_text(_WHEN_DONE if len(trials) == self._size else self._progress)
         self.table.viewport().update()
 
     def _show_victim(self, index: int) -> None:

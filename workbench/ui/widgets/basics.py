@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSplitter,
+    QTabBar,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -82,10 +83,8 @@ class ElidedLabel(QLabel):
         return QSize(0, super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        area = self.contentsRect()
-        shown = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideRight, area.width() + 1
-        )
+        area, metrics = self.contentsRect(), self.fontMetrics()
+        shown = metrics.elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
         with QPainter(self) as painter:
             painter.drawText(area, int(self.alignment()), shown)
 
@@ -101,6 +100,14 @@ def suggest(edit: QLineEdit, texts: Sequence[str]) -> None:
 def line_edit(name: str, spoken: str, placeholder: str = "", *, code: bool = False) -> QLineEdit:
     edit = named(QLineEdit(placeholderText=placeholder), name, spoken)
     return styled(edit, role="code" if code else "")
+
+
+def tab_bar(name: str, spoken: str) -> QTabBar:
+    return named(QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), name, spoken)
+
+
+def captioned(caption: str, *parts: QWidget | QLayout, spacing: int = 4) -> QBoxLayout:
+    return column(label(caption, "caption"), *parts, spacing=spacing)
 
 
 def button(
@@ -160,10 +167,8 @@ def button_for(
     theme: Theme, source: QAction, icon: str, text: str = "", *, primary: bool = False
 ) -> QPushButton:
     """A button that does what a menu entry does, and is enabled when it is."""
-    name = f"{source.objectName()}_button"
-    made = button(
-        theme, name, text or source.text().replace("&", ""), source.trigger, icon, primary=primary
-    )
+    name, text = f"{source.objectName()}_button", text or source.text().replace("&", "")
+    made = button(theme, name, text, source.trigger, icon, primary=primary)
     keys = source.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     made.setToolTip(tooltip(f"{source.toolTip()} ({keys})" if keys else source.toolTip()))
     made.setEnabled(source.isEnabled())

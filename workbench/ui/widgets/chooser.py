@@ -62,13 +62,7 @@ class Chooser(QFrame):
     def _narrow(self, typed: str) -> None:
         wanted = typed.strip().casefold()
         matching = (choice for choice in self._choices if wanted in choice.text.casefold())
-        self._shown = sorted(
-            matching,
-            key=lambda each: (
-                each.text.casefold() != wanted,
-                not each.text.casefold().startswith(wanted),
-            ),
-        )
+        self._shown = sorted(matching, key=lambda each: _remoteness(each.text.casefold(), wanted))
         self._list.clear()
         for choice in self._shown:
             self._list.addItem(QListWidgetItem(self._theme.icon(choice.icon), choice.text))
@@ -80,3 +74,8 @@ class Chooser(QFrame):
             chosen = self._shown[self._list.currentRow()]
             self.close()
             chosen.on_chosen()
+
+
+def _remoteness(text: str, wanted: str) -> int:
+    """An exact match comes first, and then those that start alike."""
+    return (text != wanted) + (not text.startswith(wanted))

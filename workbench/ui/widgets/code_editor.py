@@ -77,6 +77,7 @@ class CodeEditor(QPlainTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_plain = self._indents and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
         line = self.textCursor().block().text()[: self.textCursor().positionInBlock()]
+        is_at_an_indent = line.isspace() and line.endswith(_INDENT)
         if event.key() == Qt.Key.Key_Tab and is_plain:
             self.insertPlainText(_INDENT)
         elif event.key() == Qt.Key.Key_Tab:
@@ -84,12 +85,7 @@ class CodeEditor(QPlainTextEdit):
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and is_plain:
             indent = line[: len(line) - len(line.lstrip())]
             self.insertPlainText("\n" + indent + (_INDENT if line.rstrip().endswith(":") else ""))
-        elif (
-            event.key() == Qt.Key.Key_Backspace
-            and is_plain
-            and line.isspace()
-            and line.endswith(_INDENT)
-        ):
+        elif event.key() == Qt.Key.Key_Backspace and is_plain and is_at_an_indent:
             for _ in _INDENT:
                 super().keyPressEvent(event)
         else:

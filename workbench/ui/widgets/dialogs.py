@@ -4,12 +4,29 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QPlainTextEdit, QWidget
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QPlainTextEdit,
+    QPushButton,
+    QToolButton,
+    QWidget,
+)
 
 from workbench.model.errors import WorkbenchError
 from workbench.ui.notices import Question
 from workbench.ui.theme import Theme
-from workbench.ui.widgets.basics import STRETCH, button, column, label, line_edit, named, row
+from workbench.ui.widgets.basics import (
+    STRETCH,
+    action,
+    button,
+    column,
+    label,
+    line_edit,
+    named,
+    row,
+)
 
 
 class Dialog(QDialog):
@@ -31,8 +48,19 @@ class Dialog(QDialog):
     ) -> QWidget:
         made = button(self.theme, f"{self.objectName()}_{name}", text, on_click, primary=default)
         made.setDefault(default)
+        if default:  # Plain Enter does not get past a field of several lines.
+            action(self, f"{made.objectName()}_key", text, made.click, "Ctrl+Return", "Ctrl+Enter")
         self.buttons.addWidget(made)
         return made
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter presses the button that has the focus, in preference to the default one."""
+        focused = self.focusWidget()
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and isinstance(focused, QPushButton | QToolButton):
+            focused.click()
+        else:
+            super().keyPressEvent(event)
 
     def fit_to(self, width: int, height: int) -> None:
         """Takes that size, in unscaled pixels, or as much of it as the screen has."""
@@ -54,9 +82,8 @@ def ask(parent: QWidget, theme: Theme, question: Question) -> None:
 
 def show_details(parent: QWidget, theme: Theme, title: str, lines: Sequence[str]) -> None:
     dialog = Dialog(parent, theme, "details", title)
-    dialog.body.addWidget(
-        named(QPlainTextEdit("\n".join(lines), readOnly=True), "details_text", title)
-    )
+    text = QPlainTextEdit("\n".join(lines), readOnly=True)
+    dialog.body.addWidget(named(text, "details_text", title))
     dialog.offer("close", "Close", dialog.accept, default=True)
     dialog.fit_to(720, 380)
     dialog.open()

@@ -1,7 +1,7 @@
 """A panel that takes the inspector's place below the canvas until it is closed."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
 
 from workbench.ui.theme import Theme
 from workbench.ui.widgets.basics import (
@@ -23,17 +23,17 @@ class Drawer(QFrame):
         super().__init__()
         styled(named(self, name, title), role="panel")
         self.subtitle = named(ElidedLabel("caption"), f"{name}_subtitle", "")
-        self._heading = row(
-            label(title, "heading"), self.subtitle, margins=(14, 3, 8, 3), spacing=10
-        )
+        heading = label(title, "heading")
+        self._heading = row(heading, self.subtitle, margins=(14, 3, 8, 3), spacing=10)
         self._heading.setStretchFactor(self.subtitle, 1)
-        self._close = icon_button(
-            theme, f"{name}_close", "Back to the messages", "close", self.closed.emit
-        )
+        spoken = "Back to the messages"
+        self._close = icon_button(theme, f"{name}_close", spoken, "close", self.closed.emit)
 
     def lay_out(self, body: QLayout, *tools: QWidget) -> None:
         for tool in (*tools, self._close):
             self._heading.addWidget(tool)
-        whole = column(framed(self._heading, "bar"), body, spacing=0)
+        bar = framed(self._heading, "bar")
+        bar.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        whole = column(bar, body, spacing=0)
         whole.setStretchFactor(body, 1)
         self.setLayout(whole)

@@ -9,15 +9,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QWidget
 
 from workbench.ui.theme import Theme
-from workbench.ui.widgets.basics import (
-    column,
-    label,
-    line_edit,
-    named,
-    row,
-    styled,
-    tooltip,
-)
+from workbench.ui.widgets.basics import column, label, line_edit, named, row, styled, tooltip
 from workbench.ui.widgets.remarks import Remark
 
 Options = Sequence[tuple[str, Any]]
@@ -25,6 +17,13 @@ Options = Sequence[tuple[str, Any]]
 
 _GROUPED = re.compile(r"-?(?:[0-9]{1,18}|[0-9]{1,3}(?:,[0-9]{3}){1,5})")
 _DECIMAL = re.compile(r"-?[0-9]*\.[0-9]+")
+# Five digits are read at a glance, and may be a port, which nobody writes with a comma.
+_GROUPED_FROM = 100_000
+
+
+def exact_text(editor: QPlainTextEdit) -> str:
+    """Qt's plain text would turn a no-break space into a space."""
+    return editor.document().toRawText().replace("\u2029", "\n")
 
 
 class ComboBox(QComboBox):
@@ -126,9 +125,8 @@ class Fields:
     def choice(
         self, key: str, caption: str, options: Options | Callable[[], Options], hint: str = ""
     ) -> Field:
-        return _ChoiceField(
-            self, key, caption, hint, options if callable(options) else lambda: options
-        )
+        offer = options if callable(options) else lambda: options
+        return _ChoiceField(self, key, caption, hint, offer)
 
     def custom(self, key: str, caption: str, editor: Editor, hint: str = "") -> Field:
         return _CustomField(self.theme, key, caption, editor, hint)
@@ -169,8 +167,9 @@ class _NumberField(_TextField):
         return float(plain) if _DECIMAL.fullmatch(plain) else typed
 
     def _shown(self, value: Any) -> str:
-        is_amount = isinstance(value, int | float) and self.key != "port"
-        return f"{value:,}".removesuffix(".0") if is_amount else str(value)
+        if not isinstance(value, int | float):
+            return str(value)
+        return (f"{value:,}" if abs(value) >= _GROUPED_FROM else str(value)).removesuffix(".0")
 
 
 class _LinesField(Field):
@@ -178,16 +177,14 @@ class _LinesField(Field):
         self, form: Fields, key: str, caption: str, hint: str, height: int, *, code: bool
     ) -> None:
         self._text = named(QPlainTextEdit(tabChangesFocus=True), form.name_of(key), caption)
-        super().__init__(
-            form.theme, key, caption, styled(self._text, role="code" if code else ""), hint
-        )
+        styled(self._text, role="code" if code else "")
+        super().__init__(form.theme, key, caption, self._text, hint)
         if height:
             self._text.setFixedHeight(form.theme.scaled(height))
         self._text.textChanged.connect(self.edited)
 
     def read(self) -> Any:
-        """Qt's plain text would turn a no-break space into a space."""
-        return self._text.document().toRawText().replace("\u2029", "\n")
+        return exact_text(self._text)
 
     def write(self, value: Any) -> None:
         self._text.setPlainText(value)

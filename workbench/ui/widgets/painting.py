@@ -9,6 +9,7 @@ from workbench.ui.theme import Theme, Tone
 
 PILL_HEIGHT = 20
 _TEXT_SIZE, _ICON_SIZE, _PADDING = 11, 13, 8
+_ONE_LINE = Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
 
 
 @dataclass(frozen=True)
@@ -78,9 +79,5 @@ def paint_text(
     font = theme.font(size, bold=bold)
     painter.setFont(font)
     painter.setPen(theme.colour(token))
-    flags = (
-        int(align | Qt.AlignmentFlag.AlignVCenter)
-        | Qt.TextFlag.TextSingleLine
-        | Qt.TextFlag.TextDontClip
-    )
+    flags = int(align | Qt.AlignmentFlag.AlignVCenter) | _ONE_LINE
     painter.drawText(area, flags, QFontMetricsF(font).elidedText(text, elide, area.width()))

@@ -50,9 +50,8 @@ class Remark(QFrame):
         self._aside = label(role="muted", wrap=True)
         words = column(self._text, self._aside, spacing=2)
         self.line = row(self._glyph, words, margins=(10, 7, 8, 7) if banner else 0, spacing=7)
-        self.line.setAlignment(
-            self._glyph, Qt.AlignmentFlag.AlignVCenter if banner else Qt.AlignmentFlag.AlignTop
-        )
+        level = Qt.AlignmentFlag.AlignVCenter if banner else Qt.AlignmentFlag.AlignTop
+        self.line.setAlignment(self._glyph, level)
         self.line.setStretchFactor(words, 1)
         self.setLayout(self.line)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -63,12 +62,12 @@ class Remark(QFrame):
     def text(self) -> str:
         return self._text.text()
 
-    def say(self, text: str | None, tone: Tone = "bad", aside: str = "") -> None:
+    def say(self, text: str | None, tone: Tone = "bad", aside: str = "", *, icon: str = "") -> None:
         text = text or ""
         self._text.setText(text if len(text) <= _LONGEST_REMARK else f"{text[:_LONGEST_REMARK]}…")
         self._aside.setText(aside)
         self._aside.setVisible(bool(aside))
-        self._glyph.show_icon(TONE_ICONS[tone], tone)
+        self._glyph.show_icon(icon or TONE_ICONS[tone], tone)
         styled(self if self._is_banner else self._text, tone=tone)
         self.setVisible(bool(text))
 
@@ -85,9 +84,8 @@ class PillLabel(Painted):
         self.refresh()
 
     def refresh(self) -> None:
-        self.setFixedSize(
-            self.theme.scaled(self.pill.width(self.theme) + 1), self.theme.scaled(PILL_HEIGHT)
-        )
+        scaled = self.theme.scaled
+        self.setFixedSize(scaled(self.pill.width(self.theme) + 1), scaled(PILL_HEIGHT))
         self.update()
 
     def draw(self, painter: QPainter, area: QRectF) -> None:

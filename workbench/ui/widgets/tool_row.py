@@ -31,9 +31,8 @@ class ToolRow(QWidget):
             each: each.fontMetrics().horizontalAdvance(f" {each.accessibleName()}")
             for each in self._buttons
         }
-        needed = sum(
-            part.sizeHint().width() + _SPACING for part in self._parts if not part.isHidden()
-        )
+        showing = (part for part in self._parts if not part.isHidden())
+        needed = sum(part.sizeHint().width() + _SPACING for part in showing)
         needed += sum(width for each, width in words.items() if not each.text())
         for each in reversed(self._buttons):
             is_bare = needed > self.width()
