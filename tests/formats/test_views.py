@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from tests.samples import admission
@@ -106,3 +108,21 @@ def test_comments_in_json_are_shown_and_are_not_values():
 )
 def test_a_less_usual_start_is_recognised(text, kind):
     assert describe(text.encode()).format == kind
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        (admission() + "OBX|1|NM\r" * 5_000, "OBX[5000]-2"),
+        ("<a>" + "<b c='1'><d>NM</d></b>" * 5_000 + "</a>", "/a/b[5000]/d"),
+        ("[" + '{"b": "NM"},' * 5_000 + "1]", "[4999].b"),
+    ],
+    ids=["hl7", "xml", "json"],
+)
+def test_the_fields_of_a_large_message_give_the_garbage_collector_little_to_visit(text, last):
+    kind = FORMATS[describe(text.encode()).format]
+    gc.collect()
+    before = len(gc.get_objects())
+    fields = kind.fields(text)
+    assert len(gc.get_objects()) - before < 100
+    assert field_at(fields, text.rindex("NM")).path == last

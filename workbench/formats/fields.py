@@ -1,8 +1,10 @@
 """A message's fields as a tree, whatever its format."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 DEEPEST = 200
 
@@ -22,7 +24,10 @@ class Field:
 def field_at(fields: Sequence[Field], offset: int) -> Field | None:
     """The innermost one that covers a place in the text."""
     found = None
-    while inner := next((each for each in fields if each.start <= offset < each.end), None):
+    while begun := bisect_right(fields, offset, key=attrgetter("start")):
+        inner = fields[begun - 1]
+        if offset >= inner.end:
+            break
         found, fields = inner, inner.parts()
     return found
 

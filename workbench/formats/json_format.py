@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from pygments.lexer import Lexer
 from pygments.token import Comment, Name, Number, Punctuation, String, Text, Whitespace
 
 from workbench.formats.base import Format
 from workbench.formats.fields import DEEPEST, Field, ending_in
+from workbench.formats.outline import Outline
 from workbench.formats.tokens import Lexeme
 from workbench.model.wording import storable
 
@@ -38,25 +40,29 @@ class Json(Format):
         return bool(_START.match(head))
 
     def fields(self, text: str) -> Sequence[Field]:
-        top: list[Field] = []
-        # Each open object or array, and the parts that it has so far.
-        stack: list[tuple[Field, list[Field]]] = []
+        outline = Outline()
+        stack: list[_Container] = []
         key: re.Match[str] | None = None
         for piece in _PIECES.finditer(text):
             kind = piece.lastgroup
             if kind == "key":
                 key = piece
             elif kind == "close" and stack:
-                stack.pop()[0].end = piece.end()
+                stack.pop()
+                outline.close(piece.end())
             elif kind not in ("comma", "colon", "close", "comment"):
-                parent, siblings = stack[-1] if stack else (None, top)
-                path = _path(parent, key, len(siblings))
-                siblings.append(Field(path, _plain(piece[0]), (key or piece).start(), piece.end()))
-                key = None
+                path = stack[-1].next_path(key) if stack else _plain(key[0]) if key else ""
+                start, key = (key or piece).start(), None
                 if kind == "open":
-                    stack.append(_opened(siblings[-1], len(text)))
+                    stack.append(_Container(path))
+                    outline.open(path, start)
+                else:
+                    outline.add(path, _plain(piece[0]), start, piece.end())
             if len(stack) > DEEPEST:
                 return ()
+        for _ in stack:
+            outline.close(len(text))
+        top = outline.fields()
         return top[0].parts() if len(top) == 1 else top
 
     def values(self, text: str, path: str) -> list[str]:
@@ -66,16 +72,18 @@ class Json(Format):
         return IndentingJsonLexer()
 
 
-def _path(parent: Field | None, key: re.Match[str] | None, index: int) -> str:
-    if key:
-        return f"{parent.path if parent else ''}.{_plain(key[0])}".removeprefix(".")
-    return f"{parent.path}[{index}]" if parent else ""
+@dataclass
+class _Container:
+    """An object or an array that is still open."""
 
+    path: str
+    size: int = 0
 
-def _opened(field: Field, end: int) -> tuple[Field, list[Field]]:
-    parts: list[Field] = []
-    field.value, field.end, field.parts, field.is_valued = "", end, parts.copy, False
-    return field, parts
+    def next_path(self, key: re.Match[str] | None) -> str:
+        self.size += 1
+        if key:
+            return f"{self.path}.{_plain(key[0])}".removeprefix(".")
+        return f"{self.path}[{self.size - 1}]"
 
 
 def _plain(written: str) -> str:

@@ -12,6 +12,7 @@ from pygments.token import Comment, Name, String, Text, Whitespace
 from workbench.formats.base import Format
 from workbench.formats.encoding import choose_encoding, is_wide, text_codec
 from workbench.formats.fields import DEEPEST, Field, ending_in
+from workbench.formats.outline import Outline
 from workbench.formats.tokens import Lexeme
 from workbench.model.message import Content
 
@@ -43,20 +44,20 @@ class Xml(Format):
         return Content(format=self.name, encoding=encoding.name, encoding_assumed=encoding.assumed)
 
     def fields(self, text: str) -> Sequence[Field]:
-        stack = [_Element("", 0)]
+        outline, stack = Outline(), [_Element("")]
         for piece in _PIECES.finditer(text):
             if piece["open"]:
-                stack.append(stack[-1].opening(piece))
+                stack.append(stack[-1].opening(piece, outline))
             if len(stack) > DEEPEST + 1:
                 return ()
             is_empty = piece["open"] and piece[0].endswith("/>")
             if (piece["close"] or is_empty) and len(stack) > 1:
-                stack[-2].parts.append(stack.pop().closed(piece.end()))
+                outline.close(piece.end(), stack.pop().value)
             elif piece["cdata"] or piece["text"]:
                 stack[-1].texts.append(piece[0][9:-3] if piece["cdata"] else _unescaped(piece[0]))
         while len(stack) > 1:
-            stack[-2].parts.append(stack.pop().closed(len(text)))
-        return stack[0].parts
+            outline.close(len(text), stack.pop().value)
+        return outline.fields()
 
     def values(self, text: str, path: str) -> list[str]:
         return ending_in(self.fields(text), path, "/")
@@ -68,28 +69,24 @@ class Xml(Format):
 @dataclass
 class _Element:
     path: str
-    start: int
-    parts: list[Field] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     children: Counter[str] = field(default_factory=Counter)
 
-    def opening(self, tag: re.Match[str]) -> "_Element":
+    def opening(self, tag: re.Match[str], outline: Outline) -> "_Element":
         name = tag["name"].rpartition(":")[2]
         self.children[name] += 1
         index = f"[{self.children[name]}]" if self.children[name] > 1 else ""
-        child = _Element(f"{self.path}/{name}{index}", tag.start())
+        path = f"{self.path}/{name}{index}"
+        outline.open(path, tag.start())
         for each in _ATTRIBUTE.finditer(tag.string, *tag.span()):
-            child.parts.append(
-                Field(f"{child.path}/@{each[1]}", _unescaped(each[3][1:-1]), *each.span())
-            )
-        return child
+            outline.add(f"{path}/@{each[1]}", _unescaped(each[3][1:-1]), *each.span())
+        return _Element(path)
 
-    def closed(self, end: int) -> Field:
-        value = "".join(self.texts)
-        is_valued = not self.children or bool(value.strip())
-        return Field(
-            self.path, value if is_valued else "", self.start, end, self.parts.copy, is_valued
-        )
+    @property
+    def value(self) -> str | None:
+        """The white space between child elements is none."""
+        text = "".join(self.texts)
+        return text if text.strip() or not self.children else None
 
 
 def _unescaped(text: str) -> str:

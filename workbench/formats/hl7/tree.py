@@ -1,6 +1,7 @@
 """HL7's fields by their paths: `PID-3`, `PID-3.1`, `PID-3[2].4.1`, `OBX[2]-5`."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -8,6 +9,7 @@ from typing import TypeVar
 
 from workbench.formats.fields import Field
 from workbench.formats.hl7.syntax import Delimiters, Hl7Text, part
+from workbench.formats.outline import LazyFields
 
 Item = TypeVar("Item")
 
@@ -43,17 +45,31 @@ def _picked(items: list[Item], number: str | None) -> list[Item]:
     return items[int(number) - 1 : int(number)] if number else items
 
 
-def segment_fields(message: Hl7Text) -> list[Field]:
+def segment_fields(message: Hl7Text) -> Sequence[Field]:
     seen: Counter[str] = Counter()
-    segments = []
+    starts, ends, occurrences = array("q"), array("q"), array("q")
     for start, end in message.spans():
-        name = message.text[start : min(end, start + 12)].partition(message.delimiters.field)[0]
+        name = _segment_name(message, start, end)
         seen[name] += 1
-        path = name if seen[name] == 1 else f"{name}[{seen[name]}]"
-        is_bare = start + len(name) == end or not PATH.fullmatch(name)
-        parts = tuple if is_bare else partial(_fields, message, path, start, end)
-        segments.append(Field(path, message.text[start:end], start, end, parts, is_valued=is_bare))
-    return segments
+        starts.append(start)
+        ends.append(end)
+        occurrences.append(seen[name])
+    return LazyFields(
+        range(len(starts)),
+        lambda number: _segment(message, starts[number], ends[number], occurrences[number]),
+    )
+
+
+def _segment_name(message: Hl7Text, start: int, end: int) -> str:
+    return message.text[start : min(end, start + 12)].partition(message.delimiters.field)[0]
+
+
+def _segment(message: Hl7Text, start: int, end: int, occurrence: int) -> Field:
+    name = _segment_name(message, start, end)
+    path = name if occurrence == 1 else f"{name}[{occurrence}]"
+    is_bare = start + len(name) == end or not PATH.fullmatch(name)
+    parts = tuple if is_bare else partial(_fields, message, path, start, end)
+    return Field(path, message.text[start:end], start, end, parts, is_valued=is_bare)
 
 
 def _fields(message: Hl7Text, path: str, start: int, end: int) -> list[Field]:
