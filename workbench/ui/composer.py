@@ -1,5 +1,7 @@
 """Puts a typed message; or an edited copy of a stored one, which it links to its original."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QWidget
 
 from workbench.flow.composing import Composition
@@ -12,11 +14,15 @@ from workbench.scenarios.recording import recorded_put
 from workbench.ui.notices import Notice
 from workbench.ui.selection import Selection
 from workbench.ui.session import Session
+from workbench.ui.theme import Theme
+from workbench.ui.widgets.basics import action
 from workbench.ui.widgets.dialogs import Dialog
 from workbench.ui.widgets.fields import Fields
 from workbench.ui.widgets.form import Form
 from workbench.ui.widgets.remarks import Remark
 
+_MESSAGE_TYPES = [(each.value, each) for each in MessageType]
+_LINE_ENDS = [(words, end) for end, words in LINE_ENDS.items()]
 _PERSISTENCE = [("As the queue says", None), ("Persistent", True), ("Not persistent", False)]
 
 
@@ -25,57 +31,15 @@ class Composer(Dialog):
         self, parent: QWidget, session: Session, queue: str | None, original: Message | None = None
     ) -> None:
         names = [each.name for each in session.definitions.all(Endpoint)]
-        start = (
-            Composition.of_message(original)
-            if original
-            else Composition(queue=queue or next(iter(names), ""))
-        )
-        super().__init__(
-            parent,
-            session.theme,
-            "composer",
-            "Edit and resend" if original else "Compose a message",
-        )
+        if original:
+            start, title = Composition.of_message(original), "Edit and resend"
+        else:
+            start, title = Composition(queue=queue or next(iter(names), "")), "Compose a message"
+        super().__init__(parent, session.theme, "composer", title)
         self._session = session
         self._original = original
         self._composition = start
-        fields, queues = Fields(session.theme, "composer"), [(name, name) for name in names]
-        encodings = [
-            (encoding_label(name), name) for name in dict.fromkeys([*CHOICES, start.encoding])
-        ]
-        self._form = Form(
-            "",
-            (
-                fields.choice("queue", "Put on", queues),
-                fields.text(
-                    "sending_facility", "Sending facility", blank="As the body says", code=True
-                ),
-                fields.choice(
-                    "message_type", "Message type", [(each.value, each) for each in MessageType]
-                ),
-                fields.choice("reply_to", "Reply to", [("Nowhere", None), *queues]),
-            ),
-            (
-                fields.text("correlation_id", "Correlation id", blank="Text or hex", code=True),
-                fields.choice("persistent", "Persistence", _PERSISTENCE),
-                fields.number("priority", "Priority", blank="As the queue says"),
-                fields.number("expiry", "Expiry, in s", blank="Never"),
-            ),
-            (
-                fields.choice(
-                    "line_end", "Lines end in", [(words, end) for end, words in LINE_ENDS.items()]
-                ),
-                fields.choice("encoding", "Encoding", encodings),
-            ),
-            fields.lines(
-                "text",
-                "Body" + (". The original stays as it is." if original else ""),
-                code=True,
-                height=0,
-            ),
-            margins=0,
-            last_grows=True,
-        )
+        self._form = _form(session.theme, names, start.encoding, is_copy=bool(original))
         self._form.write(dict(start))
         self._refusal = Remark(session.theme, "composer_refusal", banner=True)
         self._refusal.say(None if names else "There is no queue to put it on yet. Add one first.")
@@ -83,10 +47,15 @@ class Composer(Dialog):
         self.body.addWidget(self._refusal)
         self.offer("cancel", "Cancel", self.reject)
         self._put_button = self.offer("put", "Put", self._put, default=True)
+        # In the body, Enter starts a line.
+        action(self, "composer_put_now", "Put", self._put, "Ctrl+Return")
+        self._put_button.setToolTip("Ctrl+Enter")
         self.fit_to(860, 600)
         self._form.fields["text"].editor.setFocus()
 
     def _put(self) -> None:
+        if not self._put_button.isEnabled():
+            return
         try:
             composition = Composition.of(self._form.read())
         except DefinitionError as error:
@@ -116,9 +85,34 @@ class Composer(Dialog):
                 recorded_put(self._composition.queue, message.body, self._session.user, **header)
             )
         self._session.select(Selection.of(message.queue))
-        self._session.tell(
-            Notice(
-                message.error or f"The message was put on {message.queue}.",
-                "bad" if message.error else "good",
-            )
-        )
+        done = f"The message was put on {message.queue}."
+        self._session.tell(Notice(message.error, "bad") if message.error else Notice(done, "good"))
+
+
+def _form(theme: Theme, names: Sequence[str], encoding: str, *, is_copy: bool) -> Form:
+    fields = Fields(theme, "composer")
+    queues = [(name, name) for name in names]
+    encodings = [(encoding_label(name), name) for name in dict.fromkeys([*CHOICES, encoding])]
+    body = "Body. The original stays as it is." if is_copy else "Body"
+    return Form(
+        "",
+        (
+            fields.choice("queue", "Put on", queues),
+            fields.text("sending_facility", "Sending facility", blank="As the body says"),
+            fields.choice("message_type", "Message type", _MESSAGE_TYPES),
+            fields.choice("reply_to", "Reply to", [("Nowhere", None), *queues]),
+        ),
+        (
+            fields.text("correlation_id", "Correlation id", blank="Text or hex"),
+            fields.choice("persistent", "Persistence", _PERSISTENCE),
+            fields.number("priority", "Priority", blank="As the queue says"),
+            fields.number("expiry", "Expiry, in seconds", blank="Never"),
+        ),
+        (
+            fields.choice("line_end", "Lines end in", _LINE_ENDS),
+            fields.choice("encoding", "Encoding", encodings),
+        ),
+        fields.lines("text", body, code=True, height=0),
+        margins=0,
+        last_grows=True,
+    )

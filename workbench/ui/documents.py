@@ -57,11 +57,9 @@ def is_document(path: Path) -> bool:
 
 
 def open_document(home: Path, path: Path) -> Opened:
-    return (
-        workspace_from(home, find_scenario(str(path)))
-        if path.suffix.lower() == ".toml"
-        else (Workspace(path), "")
-    )
+    if path.suffix.lower() == ".toml":
+        return workspace_from(home, find_scenario(str(path)))
+    return Workspace(path), ""
 
 
 def first_workspace(home: Path, preferences: Preferences, files: Sequence[Path]) -> Opened:

@@ -33,21 +33,9 @@ class Intake(QObject):
         super().__init__(window)
         self._window = window
         self._session = session
-        modes = QFileDialog.FileMode
-        self.files = action(
-            window,
-            "put_files",
-            "&Put files…",
-            partial(self._choose, "files", modes.ExistingFiles),
-            "Ctrl+I",
-        )
+        self.files = action(window, "put_files", "&Put files…", self._choose_files, "Ctrl+I")
         self.files.setToolTip("Put the messages in some files on the selected queue")
-        self.folder = action(
-            window,
-            "put_folder",
-            "Put a f&older…",
-            partial(self._choose, "a folder", modes.Directory),
-        )
+        self.folder = action(window, "put_folder", "Put a f&older…", self._choose_folder)
         self.paste = action(
             window, "put_clipboard", "Put the &clipboard", self._put_clipboard, "Ctrl+Shift+V"
         )
@@ -64,10 +52,8 @@ class Intake(QObject):
         rules, session = self._session.definitions.access, self._session
         names = [] if rules.mode == "off" else rules.user_names
         session.user = session.user if session.user in names else None
-        self.user.offer(
-            [("as the administrator", None), *((f"as {name}", name) for name in names)],
-            session.user,
-        )
+        users = [(f"as {name}", name) for name in names]
+        self.user.offer([("as the administrator", None), *users], session.user)
         self.user.setVisible(bool(names))
 
     def _compose(self) -> None:
@@ -83,6 +69,12 @@ class Intake(QObject):
     def _selected_queue(self) -> str | None:
         device = self._session.definitions.by_name.get(self._session.selection.device or "")
         return device.name if isinstance(device, Endpoint) else None
+
+    def _choose_files(self) -> None:
+        self._choose("files", QFileDialog.FileMode.ExistingFiles)
+
+    def _choose_folder(self) -> None:
+        self._choose("a folder", QFileDialog.FileMode.Directory)
 
     def _choose(self, what: str, mode: QFileDialog.FileMode) -> None:
         queue = self._selected_queue
@@ -101,9 +93,8 @@ class Intake(QObject):
 
     def _loose_queue_name(self) -> str:
         """Where messages go that are meant for no queue in particular."""
-        others = {
-            each.name for each in self._session.definitions.devices if not isinstance(each, Queue)
-        }
+        devices = self._session.definitions.devices
+        others = {each.name for each in devices if not isinstance(each, Queue)}
         return unused_name(LOOSE_QUEUE, others)
 
     def _put(self, queue: str | None, items: Iterable[Found | Skipped]) -> None:
@@ -127,10 +118,7 @@ class Intake(QObject):
         )
 
     def _report(self, report: ImportReport) -> None:
-        tone: Tone = "warning" if report.notes else "good"
+        is_bad = report.stopped or report.has_loss
+        tone: Tone = "bad" if is_bad else "warning" if report.notes else "good"
         self._session.catch_up()
-        self._session.tell(
-            Notice(
-                report.headline, "bad" if report.stopped or report.has_loss else tone, report.notes
-            )
-        )
+        self._session.tell(Notice(report.headline, tone, report.notes))

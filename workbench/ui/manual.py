@@ -1,9 +1,17 @@
 """Shows the manual, which is the Markdown in resources/docs."""
 
 import re
+from itertools import product
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices, QTextBlock, QTextCursor, QTextFormat, QTextTable
+from PySide6.QtGui import (
+    QDesktopServices,
+    QTextBlock,
+    QTextCursor,
+    QTextFormat,
+    QTextFrameFormat,
+    QTextTable,
+)
 from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
 from workbench import paths
@@ -12,6 +20,7 @@ from workbench.ui.widgets.basics import named, row
 from workbench.ui.widgets.dialogs import Dialog
 
 _INDEX = "index.md"
+_PAGE_LINK = re.compile(r"\[([^\]]+)\]\(([\w-]+\.md)\)")
 _GAP = 8
 
 
@@ -19,9 +28,7 @@ class Manual(Dialog):
     def __init__(self, parent: QWidget, theme: Theme) -> None:
         super().__init__(parent, theme, "manual", "Queue Workbench manual")
         self._folder = paths.resources() / "docs"
-        listed = re.findall(
-            r"\[([^\]]+)\]\(([\w-]+\.md)\)", (self._folder / _INDEX).read_text(encoding="utf-8")
-        )
+        listed = _PAGE_LINK.findall((self._folder / _INDEX).read_text(encoding="utf-8"))
         titles = {_INDEX: "Contents"} | {file: title for title, file in listed}
         self._files = list(titles)
         self._pages = named(QListWidget(), "manual_pages", "Pages")
@@ -33,7 +40,7 @@ class Manual(Dialog):
         self.offer("close", "Close", self.accept)
         self._pages.currentRowChanged.connect(self._show_page)
         self._text.anchorClicked.connect(self._follow)
-        theme.changed.connect(self._space_out)
+        theme.changed.connect(self._dress)
         self._pages.setCurrentRow(0)
 
     def show_beside(self) -> None:
@@ -43,14 +50,32 @@ class Manual(Dialog):
 
     def _show_page(self, index: int) -> None:
         self._text.setSource(QUrl.fromLocalFile(self._folder / self._files[index]))
+        self._dress()
+
+    def _dress(self) -> None:
         self._space_out()
         for frame in self._text.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
-                style = frame.format()
-                style.setCellPadding(5)
-                style.setBorderCollapse(True)
-                style.setBorderBrush(self.theme.colour("border"))
-                frame.setFormat(style)
+                self._rule(frame)
+
+    def _rule(self, table: QTextTable) -> None:
+        """A line under each row, and a tinted heading, as the window's own tables have."""
+        style = table.format()
+        style.setCellPadding(5)
+        style.setBorder(0)
+        style.setBorderCollapse(True)
+        style.setTopMargin(_GAP)
+        style.setBottomMargin(_GAP)
+        table.setFormat(style)
+        for down, across in product(range(table.rows()), range(table.columns())):
+            cell = table.cellAt(down, across)
+            look = cell.format().toTableCellFormat()
+            look.setBottomBorder(1)
+            look.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+            look.setBottomBorderBrush(self.theme.colour("border"))
+            if down == 0:
+                look.setBackground(self.theme.colour("backdrop"))
+            cell.setFormat(look)
 
     def _space_out(self) -> None:
         """Qt sets Markdown's paragraphs close together, and never wraps its code."""

@@ -60,20 +60,17 @@ class StatusBar(QStatusBar):
             f"{sum(each.depth for each in counts):,} queued",
             f"{sum(each.error for each in counts):,} in error",
             f"saved in {workspace.path.name}",
-            *(
-                [f"edits to {listed(session.unapplied)} not applied yet"]
-                if session.unapplied
-                else []
-            ),
         ]
+        if session.unapplied:
+            parts.append(f"edits to {listed(session.unapplied)} not applied yet")
         self._state.setText(" · ".join(parts))
         self._state.setToolTip(tooltip(str(workspace.path)))
         styled(self._state, tone="bad" if failure else "warning" if session.unapplied else "")
+        self._show_jobs()
+
+    def _show_jobs(self) -> None:
         self._jobs = [job for job in self._jobs if not job[0].is_finished]
-        slow = [
-            describe
-            for _, describe, since in self._jobs
-            if time.monotonic() - since > _PATIENCE_SECONDS
-        ]
+        now = time.monotonic()
+        slow = [describe for _, describe, since in self._jobs if now - since > _PATIENCE_SECONDS]
         self._job.setVisible(bool(slow))
         self._progress.setText(slow[0]() if slow else "")

@@ -10,6 +10,7 @@ from workbench.ui.widgets.dialogs import show_details
 from workbench.ui.widgets.remarks import Remark
 
 _SHOWN_MS = 6_000
+_LONGEST_ASIDE = 300
 
 
 class Toast(QFrame):
@@ -36,7 +37,9 @@ class Toast(QFrame):
 
     def show_details(self) -> None:
         if self.notice:
-            show_details(self, self._theme, self.notice.text, self.notice.details)
+            text, details = self.notice.text, self.notice.details
+            show_details(self, self._theme, text if details else "Last notice", details or [text])
+            self.hide()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -45,10 +48,9 @@ class Toast(QFrame):
 
     def _show_notice(self, notice: Notice) -> None:
         self.notice = notice
-        self._remark.say(
-            notice.text, notice.tone, notice.details[0][:300] if notice.details else ""
-        )
-        self._more.setVisible(len(notice.details) > 1)
+        first = notice.details[0] if notice.details else ""
+        self._remark.say(notice.text, notice.tone, first[:_LONGEST_ASIDE])
+        self._more.setVisible(len(notice.details) > 1 or len(first) > _LONGEST_ASIDE)
         self._timer.stop()
         if notice.tone != "bad":
             self._timer.start(_SHOWN_MS * (3 if notice.details else 1))

@@ -1,7 +1,6 @@
 """Which fields are shown as columns, and by which column the table is sorted."""
 
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
 
@@ -23,45 +22,26 @@ class ColumnChoice(QObject):
         self._paths = session.preferences.text("columns").splitlines()
         self._sorting: Column | None = None
         self._is_descending = False
-        ask = partial(
-            ask_for_text,
-            table,
-            session.theme,
-            "Show a field as a column",
-            "PID-3.1, :20: or GrpHdr/MsgId",
-            self.show_field,
-        )
-        self.add = action(table, "add_column", "Show a field as a colum&n…", ask)
-        self._remove = action(
-            table, "remove_columns", "Remove the field columns", partial(self._keep, [])
-        )
+        self.add = action(table, "add_column", "Show a field as a colum&n…", self._ask_for_a_path)
+        self._remove = action(table, "remove_columns", "Remove the field columns", self._remove_all)
         heading = table.horizontalHeader()
         heading.setSectionsClickable(True)
         heading.sectionClicked.connect(self._sort_by)
         heading.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         heading.customContextMenuRequested.connect(self._show_menu)
-        self.entries = [
-            self.add,
-            self._remove,
-            action(
-                table,
-                "sort_messages",
-                "&Sort by the current column",
-                lambda: self._sort_by(max(0, table.currentIndex().column())),
-                "Ctrl+Shift+S",
-            ),
-        ]
+        sort = action(
+            table, "sort_messages", "&Sort by the current column", self._sort_here, "Ctrl+Shift+S"
+        )
+        self.entries = [self.add, self._remove, sort]
 
     @property
     def sort_path(self) -> str:
         return self._sorting.path if self._sorting else ""
 
     def sorted(self, wanted: MessageFilter) -> MessageFilter:
-        return (
-            replace(wanted, order=self._sorting.order, is_descending=self._is_descending)
-            if self._sorting
-            else wanted
-        )
+        if self._sorting is None:
+            return wanted
+        return replace(wanted, order=self._sorting.order, is_descending=self._is_descending)
 
     def lay_out(self, scope: MessageFilter) -> None:
         columns = columns_for(scope, self._paths)
@@ -76,16 +56,24 @@ class ColumnChoice(QObject):
     def show_field(self, path: str) -> None:
         self._keep(list(dict.fromkeys([*self._paths, path])))
 
+    def _ask_for_a_path(self) -> None:
+        title, examples = "Show a field as a column", "PID-3.1, :20: or GrpHdr/MsgId"
+        ask_for_text(self._table, self._session.theme, title, examples, self.show_field)
+
+    def _remove_all(self) -> None:
+        self._keep([])
+
     def _keep(self, paths: list[str]) -> None:
         self._paths = paths
         self._session.preferences.remember("columns", "\n".join(paths))
         self.changed.emit()
 
     def _is_sorting(self, column: Column) -> bool:
-        return self._sorting is not None and (column.order, column.path) == (
-            self._sorting.order,
-            self._sorting.path,
-        )
+        sorting = self._sorting
+        return sorting is not None and (column.order, column.path) == (sorting.order, sorting.path)
+
+    def _sort_here(self) -> None:
+        self._sort_by(max(0, self._table.currentIndex().column()))
 
     def _sort_by(self, index: int) -> None:
         """Up, then down, then back to the queue's own order."""
@@ -97,4 +85,4 @@ class ColumnChoice(QObject):
 
     def _show_menu(self, where: QPoint) -> None:
         heading = self._table.horizontalHeader()
-        pop_up_menu(self._table, self.entries[:2], heading.mapToGlobal(where))
+        pop_up_menu(self._table, [self.add, self._remove], heading.mapToGlobal(where))

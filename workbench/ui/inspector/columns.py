@@ -22,10 +22,9 @@ class Cell:
 
 @dataclass(frozen=True)
 class Column:
-    """`width` is in characters. It sorts by a header's `order`, or else by the field at `path`."""
+    """It sorts by a header's `order`, or else by the field at `path`."""
 
     title: str
-    width: int
     cell: Callable[[Header, Definitions], Cell]
     order: str | None = None
     is_code: bool = False
@@ -33,7 +32,7 @@ class Column:
     arrow: str = ""
 
 
-def outlook(header: Header, definitions: Definitions) -> Cell | None:
+def _outlook(header: Header, definitions: Definitions) -> Cell | None:
     """Whether a waiting message would pass its queue's match list."""
     queue = definitions.by_name.get(header.queue)
     if header.state is not State.QUEUED or not isinstance(queue, Queue):
@@ -54,29 +53,24 @@ def _status(header: Header, definitions: Definitions) -> Cell:
         return Cell(f"Dead letter: {reason_label(header.dead_letter_reason)}", "warning")
     if header.backout_count:
         return Cell(f"Backed out {counted(header.backout_count, 'time')}", "warning")
-    return outlook(header, definitions) or Cell(_AT_REST.get(header.state, ""))
+    return _outlook(header, definitions) or Cell(_AT_REST.get(header.state, ""))
+
+
+_PUT_AT = Column("Put at", lambda header, _: Cell(moment(header.put_at)), "put_at")
+_TYPE = Column("Type", lambda header, _: Cell(header.type or header.format), "type")
+
+
+def _as_stored(title: str, name: str, *, is_code: bool = False) -> Column:
+    return Column(title, lambda header, _: Cell(getattr(header, name)), name, is_code)
 
 
 def columns_for(wanted: MessageFilter, paths: Sequence[str]) -> list[Column]:
-    where = (
-        [Column("Queue", 12, lambda header, _: Cell(header.queue), "queue")]
-        if wanted.queue is None
-        else []
-    )
     return [
-        Column("Put at", 12, lambda header, _: Cell(moment(header.put_at)), "put_at"),
-        *where,
-        Column(
-            "Sending facility",
-            22,
-            lambda header, _: Cell(header.sending_facility),
-            "sending_facility",
-            is_code=True,
-        ),
-        Column("Type", 11, lambda header, _: Cell(header.type or header.format), "type"),
-        Column(
-            "Control id", 11, lambda header, _: Cell(header.control_id), "control_id", is_code=True
-        ),
-        *(Column(path, 14, lambda *_: Cell(""), is_code=True, path=path) for path in paths),
-        Column("Reason" if wanted.state is State.ERROR else "Status", 18, _status, "error"),
+        _PUT_AT,
+        *([_as_stored("Queue", "queue")] if wanted.queue is None else []),
+        _as_stored("Sending facility", "sending_facility", is_code=True),
+        _TYPE,
+        _as_stored("Control id", "control_id", is_code=True),
+        *(Column(path, lambda *_: Cell(""), is_code=True, path=path) for path in paths),
+        Column("Reason" if wanted.state is State.ERROR else "Status", _status, "error"),
     ]

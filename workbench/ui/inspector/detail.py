@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QPushButton, QTabWidget
 
 from workbench.formats.fields import Field
 from workbench.formats.registry import FORMATS
@@ -19,7 +19,7 @@ from workbench.ui.session import Session
 from workbench.ui.tasks import Task
 from workbench.ui.widgets.basics import action, button, framed, named, row, styled
 from workbench.ui.widgets.journey_table import JourneyTable
-from workbench.ui.widgets.text_table import TextTable
+from workbench.ui.widgets.wrapping_table import WrappingTable
 
 Parsed = tuple[Sequence[Field], Callable[[str], str]]
 _RELATIONS = ("request", "reply", "original", "edited copy")
@@ -40,9 +40,9 @@ class MessageDetail(QTabWidget):
         self._is_whole = True
         self._parsing: Task | None = None
         self._text = TextPage(session)
-        self.fields = FieldTree()
-        self._header = TextTable("message_header", "Header", ["Name", "Value"])
-        self._events = JourneyTable("message_journey")
+        self.fields = FieldTree(session.theme)
+        self._header = WrappingTable("message_header", "Header", ["Name", "Value"], session.theme)
+        self._events = JourneyTable("message_journey", session.theme)
         self.hex = HexView(session.theme)
         pages = {
             "Message": self._text,
@@ -53,29 +53,22 @@ class MessageDetail(QTabWidget):
         }
         for title, page in pages.items():
             self.addTab(page, title)
-        self._jumps = {
-            relation: styled(
-                button(
-                    session.theme,
-                    f"go_to_{relation.split()[0]}",
-                    f"Its {relation} →",
-                    partial(self._jump, relation),
-                ),
-                role="chip",
-            )
-            for relation in _RELATIONS
-        }
+        self._jumps = {relation: self._chip(relation) for relation in _RELATIONS}
         self.setCornerWidget(framed(row(*self._jumps.values(), margins=(0, 2, 8, 5), spacing=4)))
         self.jump = action(
-            self,
-            "go_to_related",
-            "&Go to its reply or request",
-            lambda: self._jump(next(iter(self._relatives))),
-            "Ctrl+J",
+            self, "go_to_related", "&Go to its reply or request", self._jump_to_the_first, "Ctrl+J"
         )
         self.currentChanged.connect(self._fill_tree)
         session.messages_changed.connect(self._reload)
         self._present(None)
+
+    @property
+    def is_settled(self) -> bool:
+        return self._text.hits.is_settled
+
+    def mark(self, sought: str | None) -> None:
+        """In the text of this message, and of those that are shown after it."""
+        self._text.mark(sought or "")
 
     def show_key(self, key: int | None) -> None:
         if key != self._key:
@@ -116,6 +109,13 @@ class MessageDetail(QTabWidget):
         for relation, jump in self._jumps.items():
             jump.setVisible(relation in self._relatives)
 
+    def _chip(self, relation: str) -> QPushButton:
+        name, jump = f"go_to_{relation.split()[0]}", partial(self._jump, relation)
+        return styled(button(self._session.theme, name, f"Its {relation} →", jump), role="chip")
+
+    def _jump_to_the_first(self) -> None:
+        self._jump(next(iter(self._relatives)))
+
     def _jump(self, relation: str) -> None:
         self.jump_wanted.emit(self._relatives[relation])
 
@@ -124,7 +124,7 @@ class MessageDetail(QTabWidget):
         if self._parsing:
             self._parsing.abandon()
         self._parsed = None
-        self.fields.clear()
+        self.fields.show_note("Reading the fields…" if self.message else "")
         if message := self.message:
             self._is_whole = message.size <= LARGE or self.currentWidget() is self.fields
             shown = message if self._is_whole else replace(message, body=message.body[:LARGE])

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from pygments.token import Comment
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
@@ -28,6 +29,13 @@ _SHAPES = [
     ("The exact bytes, one file a message", "folder"),
     ("The table, as CSV", "csv"),
 ]
+_MASK = "Mask the values of HL7 messages"
+_HOW_IT_MASKS = (
+    "Every value is replaced, the same one always alike, except a few codes such as the type. "
+    "Check the first messages here before you pass them on."
+)
+_NOT_FOR_TABLES = "A table cannot be masked. It will hold the real values."
+_NOTHING_TO_PREVIEW = "There is no HL7 among the first messages. Other formats are left out."
 _PREVIEWED = 3
 _LOOKED_AT = 200
 
@@ -42,20 +50,13 @@ class ExportDialog(ScopeDialog):
         self._paths = paths
         self._mask = Mask()
         self._shape = ComboBox("export_shape", "As what", _SHAPES)
-        self._masked = named(
-            QCheckBox("Mask the values of HL7 messages"), "export_masked", "Mask the values"
-        )
-        self._note = label(
-            "Every value is replaced, the same one always alike, except a few codes such as the "
-            "type. Check the first messages here before you pass them on.",
-            "caption",
-            wrap=True,
-        )
-        self._preview = styled(
-            TokenView(session.theme, "export_preview", "The masked copy"), bare=False
-        )
-        for part in (self._shape, self._masked, self._note, self._preview):
-            self.body.addWidget(part)
+        self._masked = named(QCheckBox(_MASK), "export_masked", "Mask the values")
+        self._note = named(label(role="caption", wrap=True), "export_note", "About masking")
+        self._preview = TokenView(session.theme, "export_preview", "The masked copy")
+        self.ask("As what", self._shape)
+        self.body.addWidget(self._masked)
+        self.body.addWidget(self._note)
+        self.body.addWidget(styled(self._preview, bare=False), 1)
         for signal in (self._shape.activated, self._masked.clicked, self.which.activated):
             signal.connect(self._follow_choices)
         self._follow_choices()
@@ -67,43 +68,41 @@ class ExportDialog(ScopeDialog):
 
     def _follow_choices(self) -> None:
         self._masked.setEnabled(self._shape.value != "csv")
-        for part in (self._note, self._preview):
-            part.setVisible(self._is_masking)
+        self._note.setText(_HOW_IT_MASKS if self._is_masking else _NOT_FOR_TABLES)
+        self._note.setVisible(self._masked.isChecked())
+        styled(self._note, tone="" if self._is_masking else "warning")
+        self._preview.setVisible(self._is_masking)
         if self._is_masking:
-            source = partial(
-                _masked_beginning, self._session.workspace.reader, self.wanted, self._mask
-            )
+            reader = self._session.workspace.reader
+            source = partial(_masked_beginning, reader, self.wanted, self._mask)
             self._preview.show_tokens(source, is_large=True)
-            self.fit_to(700, 480)
+            self._grow()
         else:
             QTimer.singleShot(0, self, self.adjustSize)
 
+    def _grow(self) -> None:
+        """In the middle of the window, since growing downwards could hide its buttons."""
+        self.fit_to(700, 520)
+        self.move(self._owner.window().geometry().center() - self.rect().center())
+
     def _choose_target(self, wanted: MessageFilter) -> None:
         session, shape = self._session, self._shape.value
-        export = Export(
-            session.workspace.reader, wanted, self._mask if self._is_masking else None, self._paths
-        )
+        mask = self._mask if self._is_masking else None
+        export = Export(session.workspace.reader, wanted, mask, self._paths)
         write = partial(_write, session, export, shape)
         if shape == "folder":
-            choose_files(
-                self._owner,
-                "Export into a folder",
-                lambda paths: write(paths[0]),
-                mode=QFileDialog.FileMode.Directory,
-            )
-            return
-        ending = (
-            "csv"
-            if shape == "csv"
-            else FORMATS[session.message.format if session.message else "hl7"].extension
-        )
-        choose_new_file(
-            self._owner,
-            "Export",
-            f"messages.{ending}",
-            f"{ending.upper()} files (*.{ending})",
-            write,
-        )
+            title, mode = "Export into a folder", QFileDialog.FileMode.Directory
+            choose_files(self._owner, title, lambda paths: write(paths[0]), mode=mode)
+        else:
+            ending = self._ending(wanted)
+            kinds = f"{ending.upper()} files (*.{ending})"
+            choose_new_file(self._owner, "Export", f"messages.{ending}", kinds, write)
+
+    def _ending(self, wanted: MessageFilter) -> str:
+        if self._shape.value == "csv":
+            return "csv"
+        first = self._session.workspace.reader.headers((wanted.keys or ())[:1])
+        return FORMATS[first[0].format if first and not self._is_masking else "hl7"].extension
 
 
 def _write(session: Session, export: Export, shape: Shape, target: Path) -> None:
@@ -112,12 +111,15 @@ def _write(session: Session, export: Export, shape: Shape, target: Path) -> None
         return [export.write(shape, target)]
 
     def report(text: str) -> None:
-        session.tell(Notice(text, "warning" if export.left_out or export.remark else "good"))
+        session.tell(Notice(text, "warning" if export.remark else "good"))
 
     session.start(work, report, lambda: f"Exporting: {export.written:,} so far")
 
 
 def _masked_beginning(reader: Reader, wanted: MessageFilter, mask: Mask) -> Iterator[Lexeme]:
     messages = (each for each in reader.messages(wanted, _LOOKED_AT) if each.format == "hl7")
-    for message in islice(messages, _PREVIEWED):
+    first = list(islice(messages, _PREVIEWED))
+    if not first:
+        yield 0, Comment, _NOTHING_TO_PREVIEW
+    for message in first:
         yield from Hl7Lexer().get_tokens_unprocessed(mask.message(message.text) + "\r")

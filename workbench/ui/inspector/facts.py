@@ -8,24 +8,20 @@ from workbench.model.wording import counted, moment
 
 
 def header_rows(message: Message) -> list[tuple[str, str]]:
+    correlation_id = "" if message.correlation_id == NO_ID else message.correlation_id.hex().upper()
+    expires = "never" if message.expires_at is None else moment(message.expires_at, in_full=True)
     rows = [
         ("Sending facility", message.sending_facility),
         ("Queue", f"{message.queue} ({message.state.label})"),
         ("Message id", message.message_id.hex().upper()),
-        (
-            "Correlation id",
-            "" if message.correlation_id == NO_ID else message.correlation_id.hex().upper(),
-        ),
+        ("Correlation id", correlation_id),
         ("Reply to", message.reply_to or ""),
         ("Message type", message.message_type.value),
         ("Priority", str(message.priority)),
         ("Persistent", "yes" if message.persistent else "no"),
         ("Backout count", str(message.backout_count)),
         ("Put at", moment(message.put_at, in_full=True)),
-        (
-            "Expires",
-            "never" if message.expires_at is None else moment(message.expires_at, in_full=True),
-        ),
+        ("Expires", expires),
         ("Hops", str(message.hops)),
         ("Content", summary(message)),
         ("Control id", message.control_id),

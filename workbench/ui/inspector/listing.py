@@ -44,15 +44,16 @@ class Listing(QObject):
     def is_settled(self) -> bool:
         return self._task is None and (not self._is_stale or self._session.workspace.runner.is_busy)
 
+    @property
+    def reads_bodies(self) -> bool:
+        """Whether it is of the kind that may take a while."""
+        return bool(self._sort_path or (self.wanted and self.wanted.text))
+
     def show(self, wanted: MessageFilter | None, sort_path: str = "") -> None:
         """With `sort_path`, in the order of that field, which takes a reading of every message."""
         self._stop()
-        self.wanted, self._sort_path, self.was_cancelled, self._rest_until = (
-            wanted,
-            sort_path,
-            False,
-            0.0,
-        )
+        self.wanted, self._sort_path = wanted, sort_path
+        self.was_cancelled, self._rest_until = False, 0.0
         if wanted:
             reader = self._session.workspace.reader
             self.is_searching = True
@@ -91,15 +92,10 @@ class Listing(QObject):
 
     def _refresh_if_due(self) -> None:
         wanted, reader = self.wanted, self._session.workspace.reader
-        if not (
-            wanted
-            and self._is_stale
-            and self._task is None
-            and time.monotonic() >= self._rest_until
-        ):
-            return
-        self._is_stale = self._is_partial = False
-        self._run(partial(_whole, reader, wanted, self._sort_path), self.refreshed.emit)
+        is_free = self._task is None and time.monotonic() >= self._rest_until
+        if wanted and self._is_stale and is_free:
+            self._is_stale = self._is_partial = False
+            self._run(partial(_whole, reader, wanted, self._sort_path), self.refreshed.emit)
 
     def _run(self, work: Work, on_result: Callable[[Any], object]) -> None:
         self._started_at = time.monotonic()
@@ -109,9 +105,8 @@ class Listing(QObject):
     def _finish(self) -> None:
         now = time.monotonic()
         self._task, self.is_searching = None, self._is_partial
-        self._rest_until = (
-            0 if self._is_partial else now + (now - self._started_at) * (1 / _REFRESH_SHARE - 1)
-        )
+        rest = (now - self._started_at) * (1 / _REFRESH_SHARE - 1)
+        self._rest_until = 0 if self._is_partial else now + rest
         self._refresh_if_due()
         self.state_changed.emit()
 

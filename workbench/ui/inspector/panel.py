@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QTabBar
 from workbench.model.counts import Counts
 from workbench.model.devices import Queue
 from workbench.model.filters import MessageFilter
-from workbench.model.message import HISTORY_STATES, Header, State
-from workbench.model.wording import counted
+from workbench.model.message import Header, State
+from workbench.ui.inspector.captions import captions
 from workbench.ui.inspector.column_choice import ColumnChoice
 from workbench.ui.inspector.detail import MessageDetail
 from workbench.ui.inspector.filter_bar import FilterBar
@@ -32,13 +32,7 @@ from workbench.ui.widgets.basics import (
 )
 
 _STATES: list[State | None] = [*State, None]
-_WHEN_EMPTY = {
-    State.QUEUED: "Nothing is waiting on {}. Drop files on a queue, or use Put files.",
-    State.ERROR: "Nothing has failed on {}.",
-    State.PROCESSED: "No processed message is kept on {}.",
-    State.FILTERED: "No filtered or expired message is kept on {}.",
-    None: "There is no message on {}. Drop files on a queue, or use Put files.",
-}
+_NO_QUEUE = "Select a queue on the canvas to see its messages."
 
 
 class InspectorPanel(QFrame):
@@ -71,7 +65,7 @@ class InspectorPanel(QFrame):
 
     @property
     def is_settled(self) -> bool:
-        return self._listing.is_settled and self._filter.is_settled
+        return self._listing.is_settled and self._filter.is_settled and self.detail.is_settled
 
     def _lay_out(self) -> None:
         theme, repairs = self._session.theme, self._repairs
@@ -95,27 +89,14 @@ class InspectorPanel(QFrame):
             "dots-horizontal",
             lambda: self._show_menu(more.mapToGlobal(more.rect().bottomLeft())),
         )
-        self._filter = FilterBar(
-            self._session,
-            [self._requeue, button_for(theme, repairs.export, "export", "Export"), more],
-        )
-        heading = row(
-            self._title,
-            self._states,
-            self._tally,
-            self._stop,
-            self._everywhere,
-            margins=(14, 0, 12, 0),
-        )
+        export = button_for(theme, repairs.export, "export", "Export")
+        self._filter = FilterBar(self._session, [self._requeue, export, more])
+        parts = (self._title, self._states, self._tally, self._stop, self._everywhere)
+        heading = row(*parts, margins=(14, 0, 12, 0))
         heading.setStretchFactor(self._tally, 1)
         listing = framed(column(framed(heading, "bar"), self._filter, self.table, spacing=0))
-        self.setLayout(
-            row(
-                split(
-                    "inspector_split", Qt.Orientation.Horizontal, (listing, 57), (self.detail, 43)
-                )
-            )
-        )
+        halves = (listing, 57), (self.detail, 43)
+        self.setLayout(row(split("inspector_split", Qt.Orientation.Horizontal, *halves)))
 
     def _connect(self) -> None:
         session = self._session
@@ -133,6 +114,7 @@ class InspectorPanel(QFrame):
             self._columns.changed,
         ):
             signal.connect(self._search)
+        self._filter.entered.connect(self.table.setFocus)
         self._listing.found.connect(self.table.append)
         self._listing.refreshed.connect(self.table.refresh)
         self._listing.state_changed.connect(self._show_counts)
@@ -154,13 +136,12 @@ class InspectorPanel(QFrame):
 
     def _follow_selection(self) -> None:
         """Stays on its queue while something that holds no messages is selected."""
-        definitions = self._session.definitions
-        queue = definitions.base_queue(
-            self._session.selection.device or ""
-        ) or definitions.base_queue(self._queue or "")
+        base_queue = self._session.definitions.base_queue
+        queue = base_queue(self._session.selection.device or "") or base_queue(self._queue or "")
         name = queue.name if queue else None
         if name != self._queue:
             self._queue = name
+            self.table.widths.forget_the_rows()
             self._everywhere.setChecked(False)
             self._is_tab_chosen = False
             self._leave_an_empty_tab()
@@ -210,15 +191,14 @@ class InspectorPanel(QFrame):
 
     def _search(self) -> None:
         is_everywhere = self._everywhere.isChecked()
-        self._filter.scope = scope = MessageFilter(
-            None if is_everywhere else self._queue, self._state
-        )
+        self._filter.scope = MessageFilter(None if is_everywhere else self._queue, self._state)
         wanted = self._filter.narrowed()
-        self._columns.lay_out(scope)
-        self._listing.show(
-            self._columns.sorted(wanted) if wanted and (is_everywhere or self._queue) else None,
-            self._columns.sort_path,
-        )
+        if not (is_everywhere or self._queue):
+            wanted = None
+        self._columns.lay_out(self._filter.scope)
+        self.detail.mark(wanted.text if wanted else None)
+        in_order = self._columns.sorted(wanted) if wanted else None
+        self._listing.show(in_order, self._columns.sort_path)
 
     def _counts(self) -> dict[State, int]:
         every = [queue.name for queue in self._session.definitions.all(Queue)]
@@ -228,35 +208,12 @@ class InspectorPanel(QFrame):
 
     def _show_counts(self) -> None:
         counts = self._counts()
-        self._title.show_text(
-            "All queues" if self._everywhere.isChecked() else self._queue or "Messages"
-        )
+        is_everywhere = self._everywhere.isChecked()
+        self._title.show_text("All queues" if is_everywhere else self._queue or "Messages")
         for index, state in enumerate(_STATES):
             self._states.setTabText(index, f"{state.title()} {counts[state]:,}" if state else "All")
-        tally, when_empty = self._describe(counts)
+        tally, when_empty = captions(self._listing, len(self.table.rows.keys), counts)
         self._tally.show_text(tally)
-        self.table.say_when_empty(when_empty)
+        self.table.say_when_empty(when_empty if is_everywhere or self._queue else _NO_QUEUE)
         self._stop.setVisible(self._listing.is_searching and bool(tally))
         self._requeue.setVisible(self._state in (None, State.ERROR))
-
-    def _describe(self, counts: dict[State, int]) -> tuple[str, str]:
-        """What to say beside the tabs, and in the table if it is empty."""
-        listing, listed = self._listing, len(self.table.rows.keys)
-        wanted = listing.wanted
-        if wanted is None:
-            return "", "" if self._queue else "Select a queue on the canvas to see its messages."
-        if listing.is_searching:
-            is_slow = wanted.text or self._columns.sort_path
-            return f"{listed:,} so far…" if is_slow else "", ""
-        if listing.was_cancelled:
-            return f"stopped at {listed:,}", "The search was stopped."
-        if wanted.is_narrowed:
-            return (
-                counted(listed, "match", "matches"),
-                "Nothing matches. A facility, type or control id must match whole; * stands for "
-                "any text.",
-            )
-        total = counts[wanted.state] if wanted.state in HISTORY_STATES and listing.is_settled else 0
-        return f"last {listed:,} of {total:,}" if listed < total else "", _WHEN_EMPTY[
-            wanted.state
-        ].format(wanted.queue or "any queue")

@@ -37,16 +37,10 @@ class Repairs(QObject):
         self._session = session
         self._table = table
         self._listing = listing
-        self.requeue = action(
-            panel, "requeue", "Re&queue", lambda: self._requeue(self._scope().selected), "Ctrl+R"
-        )
+        self.requeue = action(panel, "requeue", "Re&queue", self._requeue_selected, "Ctrl+R")
         self.requeue.setToolTip("Put the selected messages back at the tail of their queue")
         self._requeue_all = action(
-            panel,
-            "requeue_all",
-            "Requeue a&ll that match",
-            lambda: self._requeue(self._scope().matching),
-            "Ctrl+Shift+R",
+            panel, "requeue_all", "Requeue a&ll that match", self._requeue_matching, "Ctrl+Shift+R"
         )
         self.export = action(panel, "export_messages", "E&xport…", self._export, "Ctrl+Shift+E")
         self._edit = action(panel, "edit_and_resend", "&Edit and resend…", self._edit_and_resend)
@@ -71,11 +65,8 @@ class Repairs(QObject):
         listing.state_changed.connect(self._enable)
 
     def _enable(self) -> None:
-        wanted, selected, has_rows = (
-            self._listing.wanted,
-            self._table.selected_count,
-            bool(self._table.rows.keys),
-        )
+        wanted, selected = self._listing.wanted, self._table.selected_count
+        has_rows = bool(self._table.rows.keys)
         may_be_errors = wanted is not None and wanted.state in (None, State.ERROR)
         self.requeue.setEnabled(may_be_errors and selected > 0)
         self._requeue_all.setEnabled(may_be_errors and has_rows)
@@ -95,22 +86,28 @@ class Repairs(QObject):
         matching = replace(listed, keys=keys[:]) if is_whole else wanted
         return Scope(replace(listed, keys=self._table.selected_keys), matching)
 
+    def _scope_dialog(self, name: str, title: str) -> ScopeDialog:
+        return ScopeDialog(self._panel, self._session.theme, name, title, self._scope())
+
+    def _requeue_selected(self) -> None:
+        self._requeue(self._scope().selected)
+
+    def _requeue_matching(self) -> None:
+        self._requeue(self._scope().matching)
+
     def _requeue(self, wanted: MessageFilter) -> None:
         if self._session.is_recording:
             for step in recorded_requeues(self._session.workspace, wanted):
                 self._session.record(step)
         self._run("requeued", lambda repair, is_cancelled: repair.requeue(wanted, is_cancelled))
 
+    def _delete(self, wanted: MessageFilter) -> None:
+        self._run("deleted", lambda repair, is_cancelled: repair.delete(wanted, is_cancelled))
+
     def _ask_to_delete(self) -> None:
-        dialog = ScopeDialog(
-            self._panel, self._session.theme, "delete", "Delete messages?", self._scope()
-        )
+        dialog = self._scope_dialog("delete", "Delete messages?")
         dialog.body.addWidget(label("This cannot be undone.", "muted"))
-        dialog.finish(
-            "Delete",
-            lambda wanted: self._run("deleted", lambda repair, stop: repair.delete(wanted, stop)),
-            is_safe=False,
-        )
+        dialog.finish("Delete", self._delete, is_safe=False)
 
     def _ask_to_purge(self) -> None:
         queue = self._listing.wanted.queue if self._listing.wanted else None
@@ -121,27 +118,16 @@ class Repairs(QObject):
                 f"This deletes all {how_many} on it, whatever the filter: queued, in error and in "
                 "its history. It cannot be undone."
             )
-            purge = partial(
-                self._run, "deleted", lambda repair, stop: repair.delete(everything, stop)
-            )
+            purge = partial(self._delete, everything)
             self._session.asked.emit(Question(f"Purge {queue}?", text, "Purge", purge))
 
     def _ask_where(self, *, keep: bool) -> None:
         verb, done = ("Copy", "copied") if keep else ("Move", "moved")
-        dialog = ScopeDialog(
-            self._panel, self._session.theme, "transfer", f"{verb} messages", self._scope()
-        )
-        target = ComboBox(
-            "transfer_target",
-            "To which queue",
-            [(each.name, each.name) for each in self._session.definitions.all(Endpoint)],
-        )
-        for part in (
-            label("To", "caption"),
-            target,
-            label("This is a put, so that queue's Set applies.", "muted"),
-        ):
-            dialog.body.addWidget(part)
+        dialog = self._scope_dialog("transfer", f"{verb} messages")
+        queues = [(each.name, each.name) for each in self._session.definitions.all(Endpoint)]
+        target = ComboBox("transfer_target", "To which queue", queues)
+        dialog.ask("To which queue", target)
+        dialog.body.addWidget(label("This is a put, so that queue's Set applies.", "muted"))
 
         def transfer(wanted: MessageFilter) -> None:
             name = target.value

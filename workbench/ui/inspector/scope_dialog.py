@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.model.filters import MessageFilter
 from workbench.ui.theme import Theme
+from workbench.ui.widgets.basics import column, label
 from workbench.ui.widgets.dialogs import Dialog
 from workbench.ui.widgets.fields import ComboBox
 
@@ -21,24 +22,11 @@ class ScopeDialog(Dialog):
     def __init__(self, parent: QWidget, theme: Theme, name: str, title: str, scope: Scope) -> None:
         super().__init__(parent, theme, name, title)
         self._scope = scope
-        selected, keys = len(scope.selected.keys or ()), scope.matching.keys
-        options = (
-            [
-                (
-                    "The selected message"
-                    if selected == 1
-                    else f"The {selected:,} selected messages",
-                    "selected",
-                )
-            ]
-            if selected
-            else []
-        )
-        options.append(
-            (f"All {'' if keys is None else f'{len(keys):,} '}that the filter matches", "matching")
-        )
-        self.which = ComboBox(f"{name}_scope", "Which messages", options)
-        self.body.addWidget(self.which)
+        self.which = ComboBox(f"{name}_scope", "Which messages", _options(scope))
+        self.ask("Which messages", self.which)
+
+    def ask(self, caption: str, choice: QWidget) -> None:
+        self.body.addLayout(column(label(caption, "caption"), choice, spacing=4))
 
     @property
     def wanted(self) -> MessageFilter:
@@ -52,3 +40,13 @@ class ScopeDialog(Dialog):
         self.offer("ok", verb, self.accept, default=is_safe)
         self.accepted.connect(lambda: act(self.wanted))
         self.open()
+
+
+def _options(scope: Scope) -> list[tuple[str, str]]:
+    selected, keys = len(scope.selected.keys or ()), scope.matching.keys
+    everything = "All" if keys is None else f"All {len(keys):,}"
+    options = [(f"{everything} that the filter matches", "matching")]
+    if selected:
+        words = "The selected message" if selected == 1 else f"The {selected:,} selected messages"
+        options.insert(0, (words, "selected"))
+    return options

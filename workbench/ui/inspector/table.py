@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
+from workbench.ui.inspector.column_widths import ColumnWidths
 from workbench.ui.inspector.columns import Column
 from workbench.ui.inspector.table_model import MessageTableModel
 from workbench.ui.session import Session
 from workbench.ui.widgets.basics import named
+from workbench.ui.widgets.empty_note import paint_empty_note
 
 _MOST_RESELECTED = 50_000
 _SELECT_ROWS = QItemSelectionModel.SelectionFlag.Select | QItemSelectionModel.SelectionFlag.Rows
@@ -26,7 +28,6 @@ class MessageTable(QTableView):
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # A facility's tag is at its end.
         named(self, "message_table", "Messages")
         self._theme = session.theme
-        self._widths: dict[str, int] = {}
         self._when_empty = ""
         self._chosen_key: int | None = None
         self.sought: int | None = None  # The key to choose as soon as it is listed.
@@ -42,20 +43,22 @@ class MessageTable(QTableView):
         # With the table's own, it would ask of every row whether it is selected, at each paint.
         heading.setSelectionModel(QItemSelectionModel(self.rows, self))
         self.selectionModel().selectionChanged.connect(self._follow_selection)
-        self._theme.changed.connect(self._size_to_text)
+        self.widths = ColumnWidths(self, self.rows, self._theme)
+        self._theme.changed.connect(self._size_rows)
+        self._size_rows()
         self.rows.field_cells.arrived.connect(self._repaint_cells)
 
     def start_afresh(self, columns: Sequence[Column]) -> None:
-        titles = [column.title for column in self.rows.columns]
-        self._widths |= {title: self.columnWidth(index) for index, title in enumerate(titles[:-1])}
         self.sought = None
         self.rows.start_afresh(columns)
-        self._size_columns()
+        self.widths.measure()
         self._follow_selection()
 
     def append(self, keys: Sequence[int]) -> None:
         was_empty = not self.rows.keys
         self.rows.extend(keys)
+        if was_empty:
+            self.widths.measure()
         self._choose_first_or_sought(was_empty=was_empty)
 
     def refresh(self, keys: "array[int]") -> None:
@@ -66,11 +69,11 @@ class MessageTable(QTableView):
         gone = self.rows.slide_to(keys)
         if gone is None:
             self.rows.start_afresh(self.rows.columns, keys)
-            self._size_columns()
             if was_all_selected and len(selected) > _MOST_RESELECTED:
                 self.selectAll()
             else:
                 self._reselect(set(selected))
+        self.widths.measure()
         self.updateGeometries()
         self.verticalScrollBar().setValue(top - (gone or 0))
         self.viewport().update()
@@ -106,12 +109,8 @@ class MessageTable(QTableView):
 
     def _selected_ranges(self) -> list[tuple[int, int]]:
         selection = self.selectionModel().selection()
-        return sorted(
-            {
-                (selection.at(index).top(), selection.at(index).bottom())
-                for index in range(selection.size())
-            }
-        )
+        ranges = map(selection.at, range(selection.size()))
+        return sorted({(each.top(), each.bottom()) for each in ranges})
 
     def _reselect(self, keys: set[int]) -> None:
         current = None if self._chosen_key is None else self.rows.row_of(self._chosen_key)
@@ -138,23 +137,10 @@ class MessageTable(QTableView):
     def _repaint_cells(self) -> None:
         self.viewport().update()
 
-    def _size_to_text(self) -> None:
-        self._widths = {}
-        self._size_columns()
-
-    def _size_columns(self) -> None:
+    def _size_rows(self) -> None:
         self.verticalHeader().setDefaultSectionSize(self._theme.scaled(27))
-        for index, column in enumerate(self.rows.columns):
-            self.setColumnWidth(
-                index, self._widths.get(column.title) or self._theme.scaled(20 + 7.6 * column.width)
-            )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.rows.keys:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(self._theme.colour("muted"))
-                flags = int(Qt.AlignmentFlag.AlignCenter) | Qt.TextFlag.TextWordWrap
-                painter.drawText(
-                    self.viewport().rect().adjusted(24, 0, -24, 0), flags, self._when_empty
-                )
+            paint_empty_note(self, self._theme, self._when_empty)

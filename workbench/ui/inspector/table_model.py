@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtGui import QFont
 
 from workbench.model.message import Header
 from workbench.model.wording import printable
@@ -87,11 +88,17 @@ class MessageTableModel(QAbstractTableModel):
                 self._headers = {}
             first = row - row % _PAGE
             page = self.keys[first : first + _PAGE]
-            self._headers |= dict.fromkeys(page)
-            self._headers |= {
-                each.key: each for each in self._session.workspace.reader.headers(page)
-            }
+            stored = self._session.workspace.reader.headers(page)
+            self._headers |= dict.fromkeys(page) | {each.key: each for each in stored}
         return self._headers[key]
+
+    def first_cells(self, column: Column, most: int) -> list[Cell]:
+        headers = filter(None, map(self.header_at, range(min(most, len(self.keys)))))
+        return [self._cell(header, column) for header in headers]
+
+    def font_of(self, column: Column) -> QFont:
+        theme = self._session.theme
+        return theme.font(theme.scaled(12 if column.is_code else 13), mono=column.is_code)
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.keys)
@@ -102,11 +109,8 @@ class MessageTableModel(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
-        if (
-            orientation == Qt.Orientation.Horizontal
-            and role == Role.DisplayRole
-            and section < len(self.columns)
-        ):
+        is_title = orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole
+        if is_title and section < len(self.columns):
             return self.columns[section].title + self.columns[section].arrow
         return None
 
@@ -115,15 +119,16 @@ class MessageTableModel(QAbstractTableModel):
             return None
         theme, column = self._session.theme, self.columns[index.column()]
         if role == Role.FontRole:
-            return theme.font(theme.scaled(12), mono=True) if column.is_code else None
-        cell = (
-            Cell(self.field_cells.text(header.key, column.path))
-            if column.path
-            else column.cell(header, self._session.definitions)
-        )
+            return self.font_of(column)
+        cell = self._cell(header, column)
         if role == Role.ForegroundRole:
             return theme.colour(cell.tone) if cell.tone else None
         if role == Role.DecorationRole:
             return theme.icon(TONE_ICONS[cell.tone], cell.tone) if cell.tone else None
         text = printable(cell.text[:_LONGEST_CELL])
         return text if role == Role.DisplayRole else tooltip(text)
+
+    def _cell(self, header: Header, column: Column) -> Cell:
+        if column.path:
+            return Cell(self.field_cells.text(header.key, column.path))
+        return column.cell(header, self._session.definitions)

@@ -13,6 +13,7 @@ from workbench.model.devices import Queue
 from workbench.model.message import Message, State
 from workbench.model.wording import sentence_case
 from workbench.ui.inspector import facts
+from workbench.ui.inspector.hit_marker import HitMarker
 from workbench.ui.session import Session
 from workbench.ui.widgets.basics import ElidedLabel, column, named, row
 from workbench.ui.widgets.fields import ComboBox
@@ -36,6 +37,8 @@ class TextPage(QWidget):
         self._banner = Remark(theme, "message_banner", banner=True)
         self._guess = Remark(theme, "encoding_note", banner=True)
         self._text = TokenView(theme, "message_text", "Message text")
+        self.hits = HitMarker(self._text, theme)
+        self._sought = ""
         self._summary = named(ElidedLabel("caption"), "message_summary", "About the message")
         self._encoding = ComboBox("message_encoding", "Text encoding")
         self._encoding.setMinimumContentsLength(10)
@@ -53,20 +56,28 @@ class TextPage(QWidget):
         self._message = message
         if is_new_text:
             self._fields = ()
-            if message:
-                lexer = FORMATS[message.format].lexer()
-                self._text.show_tokens(
-                    lambda: lexer.get_tokens_unprocessed(message.text),
-                    is_large=message.size > LARGE,
-                )
-            else:
-                self._text.show_tokens(tuple)
+            self._show_text(message)
         self._name_field(None)
         self._show_encoding()
         self._show_banner()
 
+    def mark(self, sought: str) -> None:
+        self._sought = sought
+        self.hits.seek(sought)
+
+    def _show_text(self, message: Message | None) -> None:
+        self.hits.seek("")
+        if message is None:
+            self._text.show_tokens(tuple)
+            return
+        lex = FORMATS[message.format].lexer().get_tokens_unprocessed
+        self._text.show_tokens(lambda: lex(message.text), is_large=message.size > LARGE)
+        self.hits.seek(self._sought)
+
     def know_fields(self, fields: Sequence[Field], name_of: Callable[[str], str]) -> None:
         self._fields, self._name_of = fields, name_of
+        if self._text.textCursor().position():
+            self._name_field(self._text.textCursor())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseMove:
@@ -103,9 +114,8 @@ class TextPage(QWidget):
         message = self._message
         self._guess.say(_GUESSED if message and message.encoding_assumed else None, "warning")
         # Plain ASCII reads the same in all of them.
-        self._encoding.setVisible(
-            bool(message and message.format != "binary" and not message.body.isascii())
-        )
+        has_choice = message and message.format != "binary" and not message.body.isascii()
+        self._encoding.setVisible(bool(has_choice))
         if message:
             names = dict.fromkeys([*CHOICES, message.encoding])
             self._encoding.offer([(encoding_label(name), name) for name in names], message.encoding)

@@ -31,9 +31,6 @@ class PillDelegate(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(option.rect.left(), option.rect.center().y() + 1)
         painter.scale(theme.scale, theme.scale)
-        pill.paint(
-            painter,
-            theme,
-            pill.area(theme, QPointF(4, -PILL_HEIGHT / 2), option.rect.width() / theme.scale - 10),
-        )
+        room = option.rect.width() / theme.scale - 10
+        pill.paint(painter, theme, pill.area(theme, QPointF(4, -PILL_HEIGHT / 2), room))
         painter.restore()

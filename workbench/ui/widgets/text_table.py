@@ -32,6 +32,12 @@ class TextTable(QTreeWidget):
             item = QTreeWidgetItem(self, [printable(text[:_LONGEST_CELL]) for text in row])
             for index, text in enumerate(row):
                 item.setToolTip(index, tooltip(text))
+        self._size_columns()
+
+    def _items(self) -> list[QTreeWidgetItem]:
+        return list(filter(None, map(self.topLevelItem, range(self.topLevelItemCount()))))
+
+    def _size_columns(self) -> None:
         for index in range(self.columnCount() - 1):
             self.resizeColumnToContents(index)
             if self.columnCount() > 2:  # Then the last must not be pushed out of sight.

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QTextBlockFormat, QTextCursor, QTextOption
 from PySide6.QtWidgets import QTextEdit
 
@@ -32,6 +32,8 @@ _PIECES = re.compile(
 
 
 class TokenView(QTextEdit):
+    extended = Signal()
+
     def __init__(self, theme: Theme, name: str, spoken: str) -> None:
         super().__init__(readOnly=True, undoRedoEnabled=False, tabChangesFocus=True)
         styled(named(self, name, spoken), role="code", bare=True)
@@ -40,6 +42,7 @@ class TokenView(QTextEdit):
             Qt.TextInteractionFlag.TextSelectableByMouse
             | Qt.TextInteractionFlag.TextSelectableByKeyboard
         )
+        self.setAcceptDrops(False)  # Dropped files are for the window.
         self._formats = TokenFormats(theme)
         self._source: Callable[[], Iterable[Lexeme]] = tuple
         self._is_large = False
@@ -83,14 +86,15 @@ class TokenView(QTextEdit):
         lines.setBottomMargin(4)
         self.textCursor().setBlockFormat(lines)
         self._remaining = _fit_to_show(self._source)
-        self._extend()
+        self.extend()
 
     def _extend_if_near_the_end(self, value: int) -> None:
         bar = self.verticalScrollBar()
         if value >= bar.maximum() - bar.pageStep():
-            self._extend()
+            self.extend()
 
-    def _extend(self) -> None:
+    def extend(self) -> None:
+        """Lays out the next part, if there is one."""
         remaining = self._remaining
         if not self._is_large:
             self._insert(_next_batch(remaining, _BATCH_TOKENS))
@@ -110,8 +114,10 @@ class TokenView(QTextEdit):
         cursor.endEditBlock()
         if is_first:
             self.moveCursor(QTextCursor.MoveOperation.Start)
+        if batch:
+            self.extended.emit()
         if batch and self._is_large and self.document().size().height() < 2 * self.height():
-            self._extend()
+            self.extend()
 
 
 def _next_batch(lexemes: Iterator[Lexeme], most: int) -> list[Lexeme]:
@@ -143,6 +149,5 @@ def _fit_to_show(source: Callable[[], Iterable[Lexeme]]) -> Iterator[Lexeme]:
 
 def _pieces(lexemes: Iterable[Lexeme]) -> Iterator[tuple[str | None, Lexeme]]:
     for offset, token, value in lexemes:
-        yield from (
-            (piece.lastgroup, (offset, token, piece[0])) for piece in _PIECES.finditer(value)
-        )
+        for piece in _PIECES.finditer(value):
+            yield piece.lastgroup, (offset, token, piece[0])

@@ -1,0 +1,88 @@
+"""Shares the table's width among its columns by what they hold, until the user drags one."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QFontMetrics, QGuiApplication
+from PySide6.QtWidgets import QTableView
+
+from workbench.ui.inspector.table_model import MessageTableModel
+from workbench.ui.theme import Theme
+
+_ROWS_MEASURED = 64
+_PADDING, _ICON = 25, 24
+_NARROWEST, _WIDEST = 116, 340
+
+
+def shared_out(wanted: Sequence[int], room: int, narrowest: int) -> list[int]:
+    """The widest give way first, as far as `narrowest`. Beyond that the table scrolls."""
+    limit = max(wanted, default=0)
+    while limit > narrowest and sum(min(width, limit) for width in wanted) > room:
+        limit -= 1
+    return [min(width, limit) for width in wanted]
+
+
+class ColumnWidths(QObject):
+    def __init__(self, table: QTableView, rows: MessageTableModel, theme: Theme) -> None:
+        super().__init__(table)
+        self._table = table
+        self._rows = rows
+        self._theme = theme
+        self._needed: dict[str, int] = {}
+        self._dragged: dict[str, int] = {}
+        self._is_fitting = False
+        table.horizontalHeader().sectionResized.connect(self._note_a_drag)
+        table.viewport().installEventFilter(self)
+        theme.changed.connect(self._start_again)
+
+    def forget_the_rows(self) -> None:
+        self._needed = {}
+
+    def measure(self) -> None:
+        """A column only grows, so that the table keeps still while it is filtered."""
+        for index, column in enumerate(self._rows.columns):
+            self._needed[column.title] = max(self._needed.get(column.title, 0), self._need(index))
+        self._fit()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit()
+        return False
+
+    def _start_again(self) -> None:
+        self._needed, self._dragged = {}, {}
+        self.measure()
+
+    def _need(self, index: int) -> int:
+        theme, column = self._theme, self._rows.columns[index]
+        title = QFontMetrics(theme.font(theme.scaled(12), bold=True))
+        text = QFontMetrics(self._rows.font_of(column))
+        widths = [title.horizontalAdvance(column.title + column.arrow)]
+        if column.path:  # Its cells come later, from another thread.
+            widths.append(text.horizontalAdvance("0" * 18))
+        else:
+            cells = set(self._rows.first_cells(column, _ROWS_MEASURED))
+            widths += [
+                text.horizontalAdvance(cell.text[:100]) + (theme.scaled(_ICON) if cell.tone else 0)
+                for cell in cells
+            ]
+        return min(max(widths) + _PADDING, theme.scaled(_WIDEST))
+
+    def _fit(self) -> None:
+        titles = [column.title for column in self._rows.columns]
+        free = [title for title in titles if title not in self._dragged]
+        room = self._table.viewport().width() - sum(self._dragged.get(each, 0) for each in titles)
+        wanted = [self._needed.get(title, 0) for title in free]
+        shares = shared_out(wanted, room, self._theme.scaled(_NARROWEST))
+        widths = self._dragged | dict(zip(free, shares, strict=True))
+        self._is_fitting = True
+        for index, title in enumerate(titles):
+            self._table.setColumnWidth(index, widths[title])
+        self._is_fitting = False
+
+    def _note_a_drag(self, index: int, _old: int, width: int) -> None:
+        """The last column takes what is left, and cannot be dragged."""
+        is_held = QGuiApplication.mouseButtons() & Qt.MouseButton.LeftButton
+        is_dragged = is_held and self._table.horizontalHeader().underMouse()
+        if is_dragged and not self._is_fitting and index < len(self._rows.columns) - 1:
+            self._dragged[self._rows.columns[index].title] = width
