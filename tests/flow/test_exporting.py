@@ -62,9 +62,17 @@ def test_export_and_import_round_trip(qm):
     check()
 
 
-@pytest.mark.parametrize("bodies", [["one", "two"], [SENT, admission()], [SENT, PAYMENT]])
-def test_messages_that_could_not_be_told_apart_are_not_put_in_one_file(qm, tmp_path, bodies):
-    with pytest.raises(WorkbenchError, match="one file a message"):
+@pytest.mark.parametrize(
+    ("bodies", "cause"),
+    [
+        (["one", "two"], "only HL7 and SWIFT MT"),
+        ([SENT, admission()], "they mix HL7 and SWIFT MT"),
+        ([SENT, PAYMENT], "different blocks"),
+        ([admission(), admission().encode("utf-16-le")], "encodings differ"),
+    ],
+)
+def test_what_could_not_be_told_apart_is_not_put_in_one_file(qm, tmp_path, bodies, cause):
+    with pytest.raises(WorkbenchError, match=f"{cause}.* one file a message"):
         export(qm, bodies, "file", tmp_path / "out")
     assert not list(tmp_path.glob("out*"))
 

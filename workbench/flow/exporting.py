@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import compress, count
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, NamedTuple
 
 from workbench.formats.encoding import is_wide
 from workbench.formats.hl7 import mllp
@@ -36,6 +36,20 @@ _CSV_COLUMNS = (
     "error",
 )
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+
+
+class _Kind(NamedTuple):
+    """What messages must have in common to be read apart again from one file."""
+
+    format: str
+    width: str
+    opening: bytes | None
+
+    @classmethod
+    def of(cls, message: Message) -> "_Kind":
+        width = message.encoding if is_wide(message.encoding) else "ascii"
+        start = opening(message.text[:HEAD_SIZE].encode()) if message.format == "mt" else None
+        return cls(message.format, width, start)
 
 
 @dataclass
@@ -106,27 +120,26 @@ class Export:
 
     def _framing(self, keys: Sequence[int]) -> tuple[bytes, ...]:
         """What goes before, after and between the messages, so that they can be read apart."""
-        kinds, open_ends, last_is_open, total = set(), 0, False, 0
+        kinds: set[_Kind] = set()
+        open_ends, last_is_open, total = 0, False, 0
         for message in self._messages(keys):
-            width = message.encoding if is_wide(message.encoding) else "ascii"
-            start = opening(message.text[:HEAD_SIZE].encode()) if message.format == "mt" else None
-            kinds.add((message.format, width, start))
-            last_is_open = not message.body.endswith(("\r".encode(width), "\n".encode(width)))
+            kinds.add(kind := _Kind.of(message))
+            line_ends = ("\r".encode(kind.width), "\n".encode(kind.width))
+            last_is_open = not message.body.endswith(line_ends)
             open_ends, total = open_ends + last_is_open, total + 1
         if total < 2:
             return b"", b"", b""
-        (kind, width, _), *others = kinds
-        if others or not FORMATS[kind].holds_many:
+        kind, *others = kinds
+        if others or not FORMATS[kind.format].holds_many:
             raise WorkbenchError(
-                "These messages could not be told apart in one file: only HL7, or only SWIFT MT "
-                "that starts with the same block, in alike encodings can. Export one file a "
-                "message instead."
+                f"These messages could not be told apart in one file: {_why_not(kinds)}. "
+                "Export one file a message instead."
             )
-        parts = ("", "", "$" if kind == "mt" else "")
-        if kind == "hl7" and open_ends > last_is_open:
+        parts = ("", "", "$" if kind.format == "mt" else "")
+        if kind.format == "hl7" and open_ends > last_is_open:
             self.remark = " Some end without a line end, so each is in an MLLP frame."
             parts = (mllp.START.decode(), mllp.END.decode(), "")
-        return tuple(part.encode(width) for part in parts)
+        return tuple(part.encode(kind.width) for part in parts)
 
     def _one_each(self, keys: Sequence[int], folder: Path) -> None:
         """No file is overwritten."""
@@ -161,6 +174,17 @@ class Export:
                 self.written += 1
         if never_found and self.written:
             self.remark = f" None has a value at {listed(list(never_found), 'or')}."
+
+
+def _why_not(kinds: set[_Kind]) -> str:
+    formats = {FORMATS[kind.format] for kind in kinds}
+    if len(formats) > 1:
+        return f"they mix {listed(sorted(each.title for each in formats))}"
+    if not formats.pop().holds_many:
+        return "only HL7 and SWIFT MT show where a message starts"
+    if len({kind.width for kind in kinds}) > 1:
+        return "their encodings differ in width"
+    return "they start with different blocks"
 
 
 def _header_cells(message: Message) -> list[object]:
