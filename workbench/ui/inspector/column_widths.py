@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QFontMetrics, QGuiApplication
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QFontMetrics, QMouseEvent
 from PySide6.QtWidgets import QTableView
 
 from workbench.ui.inspector.table_model import MessageTableModel
@@ -11,15 +11,16 @@ from workbench.ui.theme import Theme
 
 _ROWS_MEASURED = 64
 _PADDING, _ICON = 25, 24
-_NARROWEST, _WIDEST = 116, 340
+_NARROWEST, _WIDEST = 124, 300
 
 
-def shared_out(wanted: Sequence[int], room: int, narrowest: int) -> list[int]:
-    """The widest give way first, as far as `narrowest`. Beyond that the table scrolls."""
-    limit = max(wanted, default=0)
-    while limit > narrowest and sum(min(width, limit) for width in wanted) > room:
-        limit -= 1
-    return [min(width, limit) for width in wanted]
+def _shared_out(wanted: Sequence[int], room: int, narrowest: int) -> list[int]:
+    """They give way from the right, as far as `narrowest`. Beyond that the table scrolls."""
+    widths = list(wanted)
+    for index in reversed(range(len(widths))):
+        excess, spare = sum(widths) - room, widths[index] - narrowest
+        widths[index] -= max(0, min(excess, spare))
+    return widths
 
 
 class ColumnWidths(QObject):
@@ -30,9 +31,11 @@ class ColumnWidths(QObject):
         self._theme = theme
         self._needed: dict[str, int] = {}
         self._dragged: dict[str, int] = {}
-        self._is_fitting = False
+        self._is_fitting = self._is_held = False
+        table.horizontalHeader().viewport().installEventFilter(self)
         table.horizontalHeader().sectionResized.connect(self._note_a_drag)
-        table.viewport().installEventFilter(self)
+        self._area = table.viewport()
+        self._area.installEventFilter(self)
         theme.changed.connect(self._start_again)
 
     def forget_the_rows(self) -> None:
@@ -45,7 +48,9 @@ class ColumnWidths(QObject):
         self._fit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
+        if watched is not self._area and isinstance(event, QMouseEvent):
+            self._is_held = bool(event.buttons())
+        elif watched is self._area and event.type() == QEvent.Type.Resize:
             self._fit()
         return False
 
@@ -69,20 +74,23 @@ class ColumnWidths(QObject):
         return min(max(widths) + _PADDING, theme.scaled(_WIDEST))
 
     def _fit(self) -> None:
-        titles = [column.title for column in self._rows.columns]
-        free = [title for title in titles if title not in self._dragged]
-        room = self._table.viewport().width() - sum(self._dragged.get(each, 0) for each in titles)
+        """The last column says why a message failed, and so is served first."""
+        if not self._rows.columns:
+            return
+        *titles, last = [column.title for column in self._rows.columns]
+        room = self._table.viewport().width()
+        widths = self._dragged | {last: min(self._needed.get(last, 0), room // 3)}
+        free = [title for title in titles if title not in widths]
+        room -= sum(widths.get(title, 0) for title in (*titles, last))
         wanted = [self._needed.get(title, 0) for title in free]
-        shares = shared_out(wanted, room, self._theme.scaled(_NARROWEST))
-        widths = self._dragged | dict(zip(free, shares, strict=True))
+        shares = _shared_out(wanted, room, self._theme.scaled(_NARROWEST))
+        widths |= zip(free, shares, strict=True)
         self._is_fitting = True
-        for index, title in enumerate(titles):
+        for index, title in enumerate((*titles, last)):
             self._table.setColumnWidth(index, widths[title])
         self._is_fitting = False
 
     def _note_a_drag(self, index: int, _old: int, width: int) -> None:
         """The last column takes what is left, and cannot be dragged."""
-        is_held = QGuiApplication.mouseButtons() & Qt.MouseButton.LeftButton
-        is_dragged = is_held and self._table.horizontalHeader().underMouse()
-        if is_dragged and not self._is_fitting and index < len(self._rows.columns) - 1:
+        if self._is_held and not self._is_fitting and index < len(self._rows.columns) - 1:
             self._dragged[self._rows.columns[index].title] = width

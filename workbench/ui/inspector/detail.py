@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QTabWidget
 
 from workbench.formats.fields import Field
@@ -17,11 +18,12 @@ from workbench.ui.inspector.hex_view import HexView
 from workbench.ui.inspector.text_page import LARGE, TextPage
 from workbench.ui.session import Session
 from workbench.ui.tasks import Task
-from workbench.ui.widgets.basics import action, button, framed, named, row, styled
+from workbench.ui.widgets.basics import action, button, framed, label, named, row, styled
 from workbench.ui.widgets.journey_table import JourneyTable
 from workbench.ui.widgets.wrapping_table import WrappingTable
 
 Parsed = tuple[Sequence[Field], Callable[[str], str]]
+_NOTHING_CHOSEN = "Choose a message to see it here."
 _RELATIONS = ("request", "reply", "original", "edited copy")
 
 
@@ -53,6 +55,9 @@ class MessageDetail(QTabWidget):
         }
         for title, page in pages.items():
             self.addTab(page, title)
+        self._nothing = named(label(_NOTHING_CHOSEN, "muted"), "no_message", "")
+        self._nothing.setParent(self)
+        self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._jumps = {relation: self._chip(relation) for relation in _RELATIONS}
         self.setCornerWidget(framed(row(*self._jumps.values(), margins=(0, 2, 8, 5), spacing=4)))
         self.jump = action(
@@ -75,6 +80,10 @@ class MessageDetail(QTabWidget):
             self._key = key
             self._present(None if key is None else self._session.workspace.reader.message(key))
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._nothing.setGeometry(self.rect().adjusted(0, self.tabBar().height(), 0, 0))
+
     def _reload(self) -> None:
         """Its header and its journey may have changed. Its body cannot have."""
         if self.message:
@@ -84,6 +93,7 @@ class MessageDetail(QTabWidget):
     def _present(self, message: Message | None) -> None:
         earlier, self.message = self.message, message
         self._session.message = message or self._session.message
+        self._nothing.setVisible(message is None)
         is_new_text = not (
             message
             and earlier

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from workbench.model.errors import WorkbenchError
 from workbench.model.filters import MessageFilter, read_period
@@ -18,6 +18,7 @@ from workbench.ui.widgets.basics import action, column, framed, icon_button, lin
 from workbench.ui.widgets.remarks import Remark
 
 _TYPING_PAUSE_MS = 150
+_NARROWEST_BOX = 60
 BOXES = {
     "facility": ("Filter by sending facility", "Sending facility: SHM*"),
     "text": ("Search the messages' text", "Search text…"),
@@ -42,6 +43,8 @@ class FilterBar(QWidget):
         self._typing.timeout.connect(self.changed)
         for box in self._boxes.values():
             box.setClearButtonEnabled(True)
+            box.setMinimumWidth(_NARROWEST_BOX)
+            box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             box.setAcceptDrops(False)  # Dropped files are for the window.
             box.returnPressed.connect(self.entered)
             box.textChanged.connect(lambda: self._typing.start())
@@ -67,6 +70,8 @@ class FilterBar(QWidget):
             theme, "saved_filters_button", "Saved filters", "bookmark-outline", show_saved
         )
         first = row(*(self._boxes[key] for key in _ALWAYS_SHOWN), more, saved, *tools, spacing=6)
+        for key in _ALWAYS_SHOWN:  # They give way before the buttons do.
+            first.setStretchFactor(self._boxes[key], 1)
         others = [box for key, box in self._boxes.items() if key not in _ALWAYS_SHOWN]
         self._more = framed(row(*others, spacing=6))
         self._more.hide()

@@ -32,6 +32,7 @@ from workbench.ui.widgets.basics import (
 )
 
 _STATES: list[State | None] = [*State, None]
+_WIDEST_TITLE = 200  # A long name must not crowd out the tabs.
 _NO_QUEUE = "Select a queue on the canvas to see its messages."
 
 
@@ -75,6 +76,7 @@ class InspectorPanel(QFrame):
         for _ in _STATES:
             self._states.addTab("")
         self._title = named(ElidedLabel("heading"), "inspector_queue", "Queue")
+        self._title.setMaximumWidth(_WIDEST_TITLE)
         self._everywhere = named(QCheckBox("All queues"), "all_queues", "All queues")
         self._tally = named(ElidedLabel("caption"), "inspector_tally", "Messages listed")
         self._tally.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -97,6 +99,7 @@ class InspectorPanel(QFrame):
         listing = framed(column(framed(heading, "bar"), self._filter, self.table, spacing=0))
         halves = (listing, 57), (self.detail, 43)
         self.setLayout(row(split("inspector_split", Qt.Orientation.Horizontal, *halves)))
+        self.detail.raise_()  # Tab follows the stacking order, which a splitter reverses.
 
     def _connect(self) -> None:
         session = self._session

@@ -162,6 +162,7 @@ class Repairs(QObject):
                 text += f" Left, because an open unit of work has them locked: {repaired.locked:,}."
             session.tell(Notice(text, "warning" if repaired.locked else "good"))
 
+        self._table.expect_a_repair()
         session.start(
             lambda is_cancelled: [engine.repair(lambda repair: job(repair, is_cancelled))],
             report,

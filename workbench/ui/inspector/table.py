@@ -5,12 +5,18 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtGui import QKeyEvent, QPaintEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
 from workbench.ui.inspector.column_widths import ColumnWidths
 from workbench.ui.inspector.columns import Column
-from workbench.ui.inspector.table_model import MessageTableModel
+from workbench.ui.inspector.table_model import Index, MessageTableModel
 from workbench.ui.session import Session
 from workbench.ui.widgets.basics import named
 from workbench.ui.widgets.empty_note import paint_empty_note
@@ -25,14 +31,15 @@ class MessageTable(QTableView):
     def __init__(self, session: Session) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # A facility's tag is at its end.
         named(self, "message_table", "Messages")
         self._theme = session.theme
         self._when_empty = ""
         self._chosen_key: int | None = None
+        self._repaired_key: int | None = None
         self.sought: int | None = None  # The key to choose as soon as it is listed.
         self.rows = MessageTableModel(self, session)
         self.setModel(self.rows)
+        self.setItemDelegate(_Eliding(self.rows))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
@@ -64,6 +71,8 @@ class MessageTable(QTableView):
     def refresh(self, keys: "array[int]") -> None:
         was_empty = not self.rows.keys
         selected, top = self.selected_keys, self.verticalScrollBar().value()
+        place = self.currentIndex().row()
+        was_repaired = self._repaired_key is not None and self._repaired_key == self._chosen_key
         was_all_selected = len(selected) == len(self.rows.keys) > 1
         self.rows.reload_headers()
         gone = self.rows.slide_to(keys)
@@ -78,7 +87,13 @@ class MessageTable(QTableView):
         self.verticalScrollBar().setValue(top - (gone or 0))
         self.viewport().update()
         self._choose_first_or_sought(was_empty=was_empty)
+        if was_repaired and keys and not self.selected_count:
+            self.choose_row(min(place, len(keys) - 1))
         self._follow_selection()
+
+    def expect_a_repair(self) -> None:
+        """If it takes the chosen message away, the next is chosen, so that work can go on."""
+        self._repaired_key = self._chosen_key if self.selected_count == 1 else None
 
     def choose_row(self, row: int) -> None:
         flags = _SELECT_ROWS | QItemSelectionModel.SelectionFlag.Clear
@@ -140,7 +155,29 @@ class MessageTable(QTableView):
     def _size_rows(self) -> None:
         self.verticalHeader().setDefaultSectionSize(self._theme.scaled(27))
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Home and End are for rows here. Qt's are for columns."""
+        is_shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End) and self.rows.keys and not is_shifted:
+            self.choose_row(0 if event.key() == Qt.Key.Key_Home else len(self.rows.keys) - 1)
+        else:
+            super().keyPressEvent(event)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.rows.keys:
             paint_empty_note(self, self._theme, self._when_empty)
+
+
+class _Eliding(QStyledItemDelegate):
+    """Words lose their end. Codes lose their middle, since a facility's tag is at its end."""
+
+    def __init__(self, rows: MessageTableModel) -> None:
+        super().__init__(rows)
+        self._rows = rows
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        column = self._rows.columns[index.column()]
+        if column.is_code or column.order == "queue":
+            option.textElideMode = Qt.TextElideMode.ElideMiddle

@@ -86,7 +86,7 @@ class TextPage(QWidget):
 
     def _name_field(self, cursor: QTextCursor | None) -> None:
         if self._message is None:
-            self._summary.show_text("Choose a message to see it here.")
+            self._summary.show_text("")
             return
         offset = None if cursor is None else self._text.offset_at(cursor)
         field = None if offset is None else field_at(self._fields, offset)

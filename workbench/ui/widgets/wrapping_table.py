@@ -9,6 +9,7 @@ from workbench.ui.theme import Theme
 from workbench.ui.widgets.text_table import TextTable
 
 _PADDING_ACROSS, _PADDING_DOWN, _ICON = 22, 8, 24
+_SLACK = 4  # Qt rounds a text's width down, and then finds that it does not fit.
 
 
 class WrappingTable(TextTable):
@@ -64,4 +65,4 @@ class _WrappingDelegate(QStyledItemDelegate):
         taken = _PADDING_ACROSS + (_ICON if index.data(Qt.ItemDataRole.DecorationRole) else 0)
         room = QRect(0, 0, max(1, self._table.columnWidth(index.column()) - taken), 0)
         height = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height()
-        return QSize(metrics.horizontalAdvance(text) + taken, height + _PADDING_DOWN)
+        return QSize(metrics.horizontalAdvance(text) + taken + _SLACK, height + _PADDING_DOWN)
