@@ -12,11 +12,14 @@ from workbench.ui.theme import Theme
 _ROWS_MEASURED = 64
 _PADDING, _ICON = 25, 24
 _NARROWEST, _WIDEST = 124, 300
+_MOST_EXTRA = 60
 
 
 def _shared_out(wanted: Sequence[int], room: int, narrowest: int) -> list[int]:
     """They give way from the right, as far as `narrowest`. Beyond that the table scrolls."""
-    widths = list(wanted)
+    # Rows further down than those that were measured may be longer.
+    extra = min(max(0, room - sum(wanted)) // (len(wanted) + 1), _MOST_EXTRA)
+    widths = [width + extra for width in wanted]
     for index in reversed(range(len(widths))):
         excess, spare = sum(widths) - room, widths[index] - narrowest
         widths[index] -= max(0, min(excess, spare))
