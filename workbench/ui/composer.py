@@ -15,7 +15,6 @@ from workbench.ui.notices import Notice
 from workbench.ui.selection import Selection
 from workbench.ui.session import Session
 from workbench.ui.theme import Theme
-from workbench.ui.widgets.basics import action
 from workbench.ui.widgets.dialogs import Dialog
 from workbench.ui.widgets.fields import Fields
 from workbench.ui.widgets.form import Form
@@ -47,15 +46,10 @@ class Composer(Dialog):
         self.body.addWidget(self._refusal)
         self.offer("cancel", "Cancel", self.reject)
         self._put_button = self.offer("put", "Put", self._put, default=True)
-        # In the body, Enter starts a line.
-        action(self, "composer_put_now", "Put", self._put, "Ctrl+Return")
-        self._put_button.setToolTip("Ctrl+Enter")
         self.fit_to(860, 600)
         self._form.fields["text"].editor.setFocus()
 
     def _put(self) -> None:
-        if not self._put_button.isEnabled():
-            return
         try:
             composition = Composition.of(self._form.read())
         except DefinitionError as error:
