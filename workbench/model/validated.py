@@ -30,7 +30,8 @@ MayBeNone = BeforeValidator(lambda value: None if value == NO_VALUE else value)
 
 
 class Validated(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    # Building every validator at import would hold up each start, and most are never used.
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
