@@ -49,6 +49,7 @@ class Pump:
         self._last_stepped = ""
         # Held while the pump has units of work open.
         self.at_work = threading.RLock()
+        self.between_moves: Callable[[], None] = lambda: None
         self.holdups: dict[str, Holdup] = {}
         self.traffic: Counter[tuple[str, str]] = Counter()
 
@@ -116,6 +117,7 @@ class Pump:
         deadline = time.monotonic() + _BATCH_SECONDS
         size = 0
         while len(trips) < most and size < _BATCH_BYTES:
+            self.between_moves()
             try:
                 trip = move(len(trips))
             except ObstacleError as obstacle:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, ParamSpec
 
 from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
 
 from workbench.engine.core import Edit
 from workbench.engine.events import DefinitionsChanged, Event, MessagesChanged
@@ -25,6 +26,7 @@ from workbench.scenarios.steps.traffic import Pump
 from workbench.ui.commands import Change, History
 from workbench.ui.notices import Notice, Question
 from workbench.ui.preferences import Preferences
+from workbench.ui.right_of_way import RightOfWay
 from workbench.ui.selection import Selection
 from workbench.ui.tasks import Task, Work
 from workbench.ui.theme import Theme
@@ -60,7 +62,7 @@ class Session(QObject):
 
     def __init__(
         self,
-        parent: QObject,
+        parent: QWidget,
         home: Path,
         theme: Theme,
         preferences: Preferences,
@@ -70,11 +72,12 @@ class Session(QObject):
         self.home = home
         self.theme = theme
         self.preferences = preferences
+        self._right_of_way = RightOfWay(parent)
         self._events: deque[Event] = deque()
         self.is_recording = False
         self._adopt(workspace)
         self._timer = QTimer(self, interval=_REPAINT_MS)
-        self._timer.timeout.connect(self.catch_up)
+        self._timer.timeout.connect(self._tick)
         self._timer.start()
 
     # The workspace
@@ -102,6 +105,7 @@ class Session(QObject):
         self._events.clear()
         self._show(workspace.definitions)
         workspace.engine.subscribe(self._events.append)
+        workspace.pump.between_moves = self._right_of_way.give
 
     def _release(self) -> None:
         tasks = self.findChildren(Task)
@@ -117,6 +121,10 @@ class Session(QObject):
         self._stored = stored
         self.definitions = layout.completed(stored)
         self.route_check = RouteCheck(stored)
+
+    def _tick(self) -> None:
+        with self._right_of_way:
+            self.catch_up()
 
     def catch_up(self) -> None:
         """Turns the engine's events, however many have come, into one repaint."""
