@@ -1,7 +1,12 @@
 import sqlite3
+import sys
 from contextlib import closing
+from dataclasses import fields, replace
 
-from tests.samples import bodies, refused
+import pytest
+
+from tests.samples import bodies
+from workbench import Message
 
 
 def row_counts(path):
@@ -40,16 +45,57 @@ def test_a_body_and_a_journey_go_with_the_last_copy(qm, path):
     assert row_counts(path) == [0, 0, 0]
 
 
-def test_a_commit_that_the_disk_refuses_is_backed_out_in_memory_too(qm):
+def test_a_journey_records_the_get_of_a_copy_that_leaves_no_history(qm, path):
+    qm.alter("Q", history=0)
+    qm.define_queue("KEPT")
     app = qm.connect()
-    app.put("Q", "safe")
-    database = qm._engine._store._database
-    database.execute_sql("PRAGMA max_page_count = 1").fetchall()
+    message = app.put("Q", "own", syncpoint=True)
+    app.forward("KEPT", app.get("Q", syncpoint=True), syncpoint=True)
+    app.commit()
+    assert [each.headline for each in qm.journey(message)] == [
+        "Put on Q",
+        "Got from Q",
+        "Put on KEPT",
+    ]
+    assert (bodies(qm.messages("KEPT")), row_counts(path)) == (["own"], [1, 1, 3])
+
+
+def test_a_message_comes_back_as_it_was_put(qm, clock):
+    app = qm.connect()
+    plain = app.put("Q", b"")
+    full = app.put(
+        "Q", b"\xff\0", correlation_id="C", reply_to="R", message_type="request", expiry=5
+    )
+    letter = app.forward("Q", full, dead_letter_reason=0)
+    assert [app.get("Q") for _ in range(3)] == [plain, full, letter]
+    assert plain == replace(plain)
+    assert vars(plain).keys() == {field.name for field in fields(Message)}
+
+
+def test_messages_that_were_read_ahead_follow_a_rename(qm):
+    qm.define_queue("REPLY")
+    app = qm.connect()
+    for text in "abc":
+        app.put("Q", text, reply_to="REPLY")
+    app.get("Q")
+    qm.alter("Q", name="ASK")
+    qm.alter("REPLY", name="ANSWER")
+    message = app.get("ASK")
+    assert (message.text, message.queue, message.reply_to) == ("b", "ASK", "ANSWER")
+
+
+def test_a_commit_that_is_interrupted_once_it_is_on_the_disk_stands(qm):
+    app = qm.connect()
+    app.put("Q", "first")
     app.get("Q", syncpoint=True)
-    app.put("Q", bytes(500_000), syncpoint=True, sending_facility="NEW")
-    with refused(2003, "the disk is full"):
+    app.put("Q", "second", syncpoint=True)
+    database = qm._engine._store._database.connection()
+
+    def interrupt_after_the_sync(_frame, event, function):
+        if event == "c_return" and function.__name__ == "execute" and not database.in_transaction:
+            raise KeyboardInterrupt
+
+    sys.setprofile(interrupt_after_the_sync)
+    with pytest.raises(KeyboardInterrupt):
         app.commit()
-    assert (qm.depth("Q"), bodies(app.browse("Q"))) == (1, ["safe"])
-    database.execute_sql("PRAGMA max_page_count = 100000").fetchall()
-    app.put("Q", "later", sending_facility="NEW")
-    assert bodies(qm.messages("Q", facility="NEW")) == ["later"]
+    assert (qm.depth("Q"), app.get("Q").text, qm.depth("Q")) == (1, "second", 0)

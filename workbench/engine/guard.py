@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from workbench.engine.events import Event, Listener, MessagesChanged
+from workbench.model.incidents import log_incident
 
 logger = logging.getLogger(__name__)
 
@@ -37,9 +38,9 @@ class Guard:
             for listener in self._listeners:
                 try:
                     listener(event)
-                except Exception:
+                except Exception as error:
                     # The call that caused the event has succeeded, and must not seem to fail.
-                    logger.exception("A listener failed")
+                    log_incident(logger, "A listener failed", error)
 
     @contextmanager
     def released(self) -> Iterator[None]:

@@ -113,17 +113,17 @@ class Ledger:
         commit = Commit(units, self._catalog, self.next_sequence)
         try:
             self._store.commit(commit.changes)
-        except BaseException as error:
-            for unit in units:
-                self.back_out(unit, counted=False)
-            if isinstance(error, WorkspaceError):
-                raise MQError(
-                    Reason.BACKED_OUT, f"The commit failed, so it was backed out. {error}"
-                ) from error
-            raise
-        for unit in units:
-            del self.open_units[unit]
-        self._guard.announce_messages(commit.take_effect())
+        except WorkspaceError as error:
+            cause = f"The commit failed, so it was backed out. {error}"
+            raise MQError(Reason.BACKED_OUT, cause) from error
+        finally:
+            if commit.changes.is_stored:
+                for unit in units:
+                    del self.open_units[unit]
+                self._guard.announce_messages(commit.take_effect())
+            else:
+                for unit in units:
+                    self.back_out(unit, counted=False)
 
     def back_out(self, unit: UnitOfWork, *, counted: bool = True, why: str = "") -> None:
         if not unit.size:

@@ -10,6 +10,7 @@ from typing import Protocol
 from workbench.engine.core import Engine
 from workbench.flow.pump import Pump
 from workbench.model.errors import WorkbenchError
+from workbench.model.incidents import log_incident
 
 logger = logging.getLogger(__name__)
 
@@ -92,7 +93,7 @@ class Runner:
             moved = self._pump.round(patient=not awaiting, stopping=self._stopping.is_set)
         except Exception as error:
             if not isinstance(error, WorkbenchError):
-                logger.exception("The pump failed")
+                log_incident(logger, "The pump failed", error)
             self.failure = str(error)
             self._stopping.wait(_AFTER_FAILURE_SECONDS)
             return

@@ -36,6 +36,7 @@ class Changes:
         self.handled: dict[tuple[str, State], int] = {}
         # How many of each queue's oldest processed and filtered messages to drop.
         self.surplus_history: dict[str, int] = {}
+        self.is_stored = False
 
     def count(self, device: str, state: State) -> None:
         """Adds one to a lifetime total."""

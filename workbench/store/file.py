@@ -8,14 +8,16 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import filelock
-from peewee import PeeweeException, SqliteDatabase
+from peewee import SqliteDatabase
 
 from workbench.model.errors import WorkspaceError
+from workbench.store.failures import DAMAGED, FAILURES, FOREIGN, READ_ONLY, explained, refusal
 from workbench.store.migrations import FORMAT_VERSION, migrate
 from workbench.store.tables import create_tables
 
 APPLICATION_ID = int.from_bytes(b"QWBK")
 _OWNER_ONLY = 0o600
+_LARGEST_CHECKED = 32 * 1024 * 1024
 _OWNERS_SETTINGS: dict[str, int | str] = {
     "synchronous": "full",
     "journal_size_limit": 16 * 1024 * 1024,
@@ -23,40 +25,13 @@ _OWNERS_SETTINGS: dict[str, int | str] = {
 # A reader holds the lock for an instant to learn whether there is an owner.
 _LOCK_PATIENCE = 0.25
 
-_CAUSES = {
-    "SQLITE_FULL": "cannot be written: the disk is full.",
-    "SQLITE_READONLY": "cannot be written: the file or its folder is read-only.",
-    "SQLITE_CANTOPEN": "cannot be opened: check that you may write to it and to its folder.",
-    "SQLITE_NOTADB": "is not a Queue Workbench workspace.",
-    "SQLITE_CORRUPT": "is damaged. Restore it from a backup.",
-    "SQLITE_BUSY": "is being changed by another program.",
-}
-
-
-FAILURES = (PeeweeException, sqlite3.Error, OSError)
-
-
-def explanation(path: Path, error: Exception) -> WorkspaceError:
-    """What the database or the disk has raised, as a sentence about the workspace."""
-    if isinstance(error, OSError):
-        return WorkspaceError(f"{path} cannot be used: {error.strerror or error}.")
-    original = getattr(error, "orig", error)
-    code = "_".join(getattr(original, "sqlite_errorname", "").split("_")[:2])
-    return WorkspaceError(f"{path} {_CAUSES.get(code, f'cannot be used: {error}.')}")
-
-
-@contextmanager
-def explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except FAILURES as error:
-        raise explanation(path, error) from error
-
 
 def connect(path: Path, **pragmas: int | str) -> SqliteDatabase:
     """One connection, which any thread may use so long as only one does at a time."""
+    # Even to read, SQLite would otherwise make files beside it.
+    is_frozen = not is_writable(path) and not Path(f"{path}-wal").exists()
     database = SqliteDatabase(
-        f"{path.as_uri()}?mode=rw",
+        f"{path.as_uri()}?mode={'ro&immutable=1' if is_frozen else 'rw'}",
         uri=True,
         pragmas=pragmas,
         thread_safe=False,
@@ -83,11 +58,15 @@ def drafting(path: Path) -> Iterator[SqliteDatabase]:
         Path(name).unlink(missing_ok=True)
 
 
+def is_writable(path: Path) -> bool:
+    return all(os.access(each, os.W_OK) for each in (path, path.parent) if each.exists())
+
+
 def is_workspace(path: Path) -> bool:
     """Whether a file under any name is a workspace, of whatever format."""
     try:
         return path.is_file() and _identity(path.resolve())[0] == APPLICATION_ID
-    except (sqlite3.Error, OSError):
+    except FAILURES:
         return False
 
 
@@ -107,13 +86,13 @@ def check_is_workspace(path: Path) -> None:
         raise WorkspaceError(f"{path} {cause}.")
     application, version = _identity(path)
     if application != APPLICATION_ID:
-        raise WorkspaceError(f"{path} {_CAUSES['SQLITE_NOTADB']}")
+        raise refusal(path, FOREIGN)
     check_version(path, version)
 
 
 def check_version(path: Path, version: int) -> None:
     if version < 1:
-        raise WorkspaceError(f"{path} {_CAUSES['SQLITE_CORRUPT']}")
+        raise refusal(path, DAMAGED)
     if version > FORMAT_VERSION:
         raise WorkspaceError(
             f"{path} was saved by a newer Queue Workbench (format {version}; this one reads up "
@@ -131,6 +110,8 @@ def has_owner(path: Path) -> bool:
             return False
     except filelock.Timeout:
         return True
+    except OSError:
+        return False  # The folder is read-only, so nothing owns it.
 
 
 class OwnedFile:
@@ -143,6 +124,8 @@ class OwnedFile:
         with explained(path):
             if not self._is_blank():
                 check_is_workspace(path)
+            if not is_writable(path):
+                raise refusal(path, READ_ONLY)
             self._lock = self._take_ownership()
             try:
                 self.database = self._open()
@@ -176,12 +159,19 @@ class OwnedFile:
         database = connect(self.path, **_OWNERS_SETTINGS)
         try:
             check_version(self.path, database.user_version)
+            self._check_soundness(database)
             database.journal_mode = "wal"
             migrate(database, self.path)
         except BaseException:
             database.close()
             raise
         return database
+
+    def _check_soundness(self, database: SqliteDatabase) -> None:
+        """A larger file would take too long, so its damage shows when that part is read."""
+        is_small = self.path.stat().st_size <= _LARGEST_CHECKED
+        if is_small and list(database.execute_sql("PRAGMA quick_check(1)")) != [("ok",)]:
+            raise refusal(self.path, DAMAGED)
 
     def _create(self) -> None:
         with drafting(self.path) as database, database.atomic():

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection
-from typing import Any
 
 from workbench.model.message import Message
 from workbench.store import rows
-from workbench.store.file import FAILURES, explanation
+from workbench.store.failures import FAILURES, DamageError, explained
 
 _LARGEST_READ_AHEAD = 32 * 1024
 _MOST_READ_AHEAD = 512
@@ -59,26 +59,34 @@ class Loader:
             "message_id": message_id,
             "correlation_id": correlation_id,
         }
-        return self._fetch(_BY_MESSAGE_ID if message_id else by_order, values)
+        statement = _BY_MESSAGE_ID if message_id else by_order
+        with explained(self._path):
+            return self._connection.execute(statement, values).fetchall()
 
     def at_hand(self, key: int) -> Message | None:
         return self._read_ahead.pop(key, None)
 
     def load(self, key: int, following: Sequence[int] = ()) -> Message:
         """Also reads those that will be wanted next, since one query for many costs far less."""
-        message = self.at_hand(key) or rows.to_message(self._fetch(_ONE, (key,))[0])
-        if len(self._read_ahead) >= _MOST_READ_AHEAD:
-            self.forget()
+        with explained(self._path):
+            message = self.at_hand(key) or self._read(key)
         if unread := [each for each in following if each not in self._read_ahead]:
-            found = map(rows.to_message, self._fetch(_SMALL_ONES, (json.dumps(unread),)))
-            self._read_ahead.update((each.key, each) for each in found)
+            with suppress(*FAILURES):  # Any damage among them shows when its turn comes.
+                self._read_small_ones(unread)
         return message
 
     def forget(self) -> None:
         self._read_ahead.clear()
 
-    def _fetch(self, statement: str, values: Sequence[Any] | dict[str, Any]) -> list[Any]:
-        try:
-            return self._connection.execute(statement, values).fetchall()
-        except FAILURES as error:
-            raise explanation(self._path, error) from error
+    def _read(self, key: int) -> Message:
+        found = self._connection.execute(_ONE, (key,)).fetchall()
+        if not found:
+            raise DamageError
+        return rows.to_message(found[0])
+
+    def _read_small_ones(self, keys: Sequence[int]) -> None:
+        if len(self._read_ahead) >= _MOST_READ_AHEAD:
+            self.forget()
+        found = self._connection.execute(_SMALL_ONES, (json.dumps(keys),)).fetchall()
+        for message in map(rows.to_message, found):
+            self._read_ahead[message.key] = message

@@ -6,17 +6,17 @@ Every result is fetched whole: an unfinished cursor would keep the write-ahead l
 import json
 import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from peewee import SQL, NodeList, SqliteDatabase, fn
 
 from workbench.model.definitions import Definitions
-from workbench.model.errors import DefinitionError, WorkspaceError
+from workbench.model.errors import DefinitionError
 from workbench.model.filters import MessageFilter, Wildcard
 from workbench.model.journey import Happening, JourneyEvent
-from workbench.model.message import Header, Message
+from workbench.model.message import AnyHeader, Header, Message
 from workbench.store import rows
 from workbench.store.conditions import (
     among,
@@ -25,7 +25,7 @@ from workbench.store.conditions import (
     register_functions,
     with_text,
 )
-from workbench.store.file import explained
+from workbench.store.failures import DAMAGED, explained, refusal
 from workbench.store.tables import (
     IS_VOLATILE,
     FacilityRow,
@@ -52,9 +52,8 @@ class Queries:
             [(text,)] = self._fetch(WorkspaceRow.select(WorkspaceRow.definitions))
             return Definitions.of(json.loads(text))
         except (DefinitionError, ValueError) as error:
-            raise WorkspaceError(
-                f"{self._path} has definitions that cannot be read. {error}"
-            ) from None
+            cause = f"{DAMAGED} Its definitions cannot be read. {error}"
+            raise refusal(self._path, cause) from None
 
     def keys(self, wanted: MessageFilter, limit: int | None = None) -> Sequence[int]:
         """The messages whose headers match, in order. `containing` narrows them by their text."""
@@ -74,39 +73,27 @@ class Queries:
         assert wanted.text
         following = self._select(MessageFilter(wanted.queue, wanted.state), HeaderRow.position)
         following = following.where(HeaderRow.position > after).order_by(HeaderRow.position)
-        last = next(
-            (position for (position,) in self._fetch(following.limit(1).offset(size))), None
-        )
-        query = with_text(self._select(wanted, HeaderRow.key), wanted.text).where(
-            HeaderRow.position > after
-        )
+        last = next(iter(self._column(following.limit(1).offset(size))), None)
+        query = with_text(self._select(wanted, HeaderRow.key), wanted.text)
+        query = query.where(HeaderRow.position > after)
         query = query if last is None else query.where(HeaderRow.position <= last)
-        return [key for (key,) in self._fetch(query.order_by(HeaderRow.position))], last
+        return self._column(query.order_by(HeaderRow.position)), last
 
     def facilities(self, wanted: MessageFilter) -> list[tuple[str, int]]:
         """Each sending facility among the matching headers, with its count, the commonest first."""
-        counts = self._fetch(
-            self._select(wanted, HeaderRow.facility_id, fn.COUNT()).group_by(HeaderRow.facility_id)
-        )
+        query = self._select(wanted, HeaderRow.facility_id, fn.COUNT())
+        counts = self._fetch(query.group_by(HeaderRow.facility_id))
         names = dict(self._fetch(FacilityRow.select(FacilityRow.id, FacilityRow.name)))
-        return sorted(
-            ((names[number], count) for number, count in counts),
-            key=lambda each: (-each[1], each[0]),
-        )
+        named = [(names[number], count) for number, count in counts if number in names]
+        return sorted(named, key=lambda each: (-each[1], each[0]))
 
     def with_id(
         self, column: Literal["message_id", "correlation_id"], value: bytes
     ) -> list[Header]:
         """The latest first."""
         query = HeaderRow.select(HeaderRow.key).where(getattr(HeaderRow, column) == value)
-        return self.headers(
-            [
-                key
-                for (key,) in self._fetch(
-                    query.order_by(HeaderRow.key.desc()).limit(_MOST_RELATIVES)
-                )
-            ]
-        )
+        latest = query.order_by(HeaderRow.key.desc()).limit(_MOST_RELATIVES)
+        return self.headers(self._column(latest))
 
     def count(self, wanted: MessageFilter) -> int:
         """How many headers match, whatever their text."""
@@ -115,18 +102,16 @@ class Queries:
     def containing(self, keys: Sequence[int], text: str) -> list[int]:
         """Those of `keys` whose body has `text` in it, whatever its case and encoding."""
         query = with_text(HeaderRow.select(HeaderRow.key), text).where(among(HeaderRow.key, keys))
-        found = {key for (key,) in self._fetch(query)}
+        found = set(self._column(query))
         return [key for key in keys if key in found]
 
     def headers(self, keys: Sequence[int]) -> list[Header]:
         """Those that are still stored, in the order asked for."""
-        found = {
-            each.key: each for each in map(rows.to_header, self._rows(rows.SELECT_HEADERS, keys))
-        }
+        found = {each.key: each for each in self._read(rows.SELECT_HEADERS, keys, rows.to_header)}
         return [found[key] for key in keys if key in found]
 
     def message(self, key: int) -> Message | None:
-        return next(map(rows.to_message, self._rows(rows.SELECT_MESSAGES, [key])), None)
+        return next(iter(self._read(rows.SELECT_MESSAGES, [key], rows.to_message)), None)
 
     def journey(self, message_id: bytes) -> list[JourneyEvent]:
         row = JourneyRow
@@ -160,10 +145,15 @@ class Queries:
         facilities = self._fetch(FacilityRow.select(FacilityRow.id, FacilityRow.name))
         return [number for number, name in facilities if wildcard.matches(name)]
 
-    def _rows(self, select: str, keys: Sequence[int]) -> list[Any]:
+    def _read(
+        self, select: str, keys: Sequence[int], convert: Callable[[Any], AnyHeader]
+    ) -> list[AnyHeader]:
+        statement, values = f"{select} WHERE {rows.AMONG_KEYS}", (json.dumps(list(keys)),)
         with explained(self._path):
-            statement = f"{select} WHERE {rows.AMONG_KEYS}"
-            return list(self._database.execute_sql(statement, (json.dumps(list(keys)),)))
+            return list(map(convert, self._database.execute_sql(statement, values).fetchall()))
+
+    def _column(self, query: Any) -> list[Any]:
+        return [value for (value,) in self._fetch(query)]
 
     def _fetch(self, query: Any) -> list[Any]:
         with explained(self._path):

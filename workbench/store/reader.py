@@ -14,7 +14,8 @@ from workbench.model.errors import WorkspaceError
 from workbench.model.filters import MessageFilter
 from workbench.model.journey import Happening, JourneyEvent
 from workbench.model.message import NO_ID, Header, Message, State
-from workbench.store.file import check_is_workspace, connect, drafting, explained, has_owner
+from workbench.store.failures import explained
+from workbench.store.file import check_is_workspace, connect, drafting, has_owner
 from workbench.store.migrations import FORMAT_VERSION
 from workbench.store.queries import Queries
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from workbench.model.message import NO_ID, Header, Message, MessageType, State, assembled
 from workbench.store.changes import Event
+from workbench.store.failures import DamageError
 
 Row = tuple[int | float | str | bytearray, ...]
 
@@ -103,8 +104,11 @@ def to_message(row: Sequence[Any]) -> Message:
 
 def _values(row: Sequence[Any]) -> dict[str, Any]:
     values = dict(zip(_NAMES, row, strict=False))
-    values["state"] = _STATES[values["state"]]
-    values["message_type"] = _MESSAGE_TYPES[values["message_type"]]
+    try:
+        values["state"] = _STATES[values["state"]]
+        values["message_type"] = _MESSAGE_TYPES[values["message_type"]]
+    except KeyError:
+        raise DamageError from None
     values["correlation_id"] = values["correlation_id"] or NO_ID
     values["persistent"] = values["persistent"] != 0
     values["encoding_assumed"] = values["encoding_assumed"] != 0

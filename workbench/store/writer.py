@@ -14,7 +14,8 @@ from workbench.store import rows
 from workbench.store import statements as sql
 from workbench.store.changes import Changes, Event, Tally
 from workbench.store.facilities import Facilities
-from workbench.store.file import FAILURES, OwnedFile, explained, explanation
+from workbench.store.failures import DAMAGED, FAILURES, explained, explanation, refusal
+from workbench.store.file import OwnedFile
 from workbench.store.loader import Loader
 from workbench.store.queries import Queries
 from workbench.store.tables import HeaderRow, JourneyRow, QueueRow, TallyRow, WorkspaceRow
@@ -59,8 +60,12 @@ class Writer:
         try:
             self._cursor.execute("BEGIN IMMEDIATE")
             self.write(changes)
+            changes.is_stored = True
             self._finish()
         except BaseException as error:
+            # Ctrl+C is most often pressed while the disk syncs, and is raised once it has.
+            if self._cursor.connection.in_transaction or isinstance(error, FAILURES):
+                changes.is_stored = False
             self._abandon(error)
             raise
 
@@ -105,6 +110,8 @@ class Writer:
         return bool(self._fetch(sql.FIND_RECEIPT, transfer_id))
 
     def stored_count(self, queue: str, state: State) -> int:
+        if queue not in self._queue_ids:
+            raise refusal(self.path, DAMAGED)
         return int(self._fetch(sql.COUNT_STORED, self._queue_ids[queue], state)[0][0])
 
     def handled_counts(self) -> Tally:

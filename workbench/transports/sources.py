@@ -5,12 +5,12 @@ import threading
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
-from traceback import format_tb
 from typing import Any
 
 from workbench.engine.core import Engine
 from workbench.flow.faults import ObstacleError
 from workbench.model.devices.outside import Inlet
+from workbench.model.incidents import log_incident
 from workbench.transports.base import STOP_SECONDS, Receiver, Site
 from workbench.transports.intake import Intake, LinkedIntake
 from workbench.transports.kinds import RECEIVERS
@@ -76,8 +76,7 @@ def _keep_going(receiver: Receiver[Any], intake: Intake) -> None:
         except ObstacleError as obstacle:
             receiver.say("waiting", str(obstacle))
         except Exception as error:
-            # Its text is left out, since it may quote a message.
-            kind, where = type(error).__name__, "".join(format_tb(error.__traceback__))
-            logger.error("%s failed with %s\n%s", receiver.device.name, kind, where)
+            log_incident(logger, f"{receiver.device.name} failed", error)
+            kind = type(error).__name__
             receiver.say("waiting", f"Unexpected failure: {kind}. The log says where.")
         receiver.stopping.wait(_RETRY_SECONDS)

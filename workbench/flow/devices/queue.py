@@ -9,6 +9,7 @@ from workbench.flow.faults import TOO_MANY_HOPS, MessageFaultError
 from workbench.flow.trip import Behaviour, Trip
 from workbench.model.devices import Alias, Endpoint, Queue
 from workbench.model.errors import WorkbenchError
+from workbench.model.incidents import log_incident
 from workbench.model.message import MOST_HOPS, Message
 from workbench.model.reasons import MQError, Reason
 
@@ -59,7 +60,7 @@ def _send_on(queue: Queue, message: Message, trip: Trip) -> str | None:
         raise
     except Exception as error:
         # Even a fault of the workbench's own must not let one message stop those behind it.
-        logger.exception("A message could not leave %s", queue.name)
+        log_incident(logger, f"A message could not leave {queue.name}", error)
         return f"Unexpected failure: {type(error).__name__}: {error}"
     return None
 
