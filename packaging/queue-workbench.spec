@@ -9,7 +9,7 @@ from pathlib import Path
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.config import CONF
-from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -62,8 +62,11 @@ found = Analysis(
     hookspath=[PACKAGING / "hooks"],
     hiddenimports=list(standard_library()),
     excludes=UNWANTED_STANDARD + UNWANTED_OTHERS,
-    # The metadata has the version, and the libraries' licences.
-    datas=[(PROJECT / "resources", "workbench/resources"), *copy_metadata(NAME, recursive=True)],
+    datas=[
+        (PROJECT / "resources", "workbench/resources"),
+        *collect_data_files("qtawesome", includes=["fonts/materialdesignicons6*"]),
+        *copy_metadata(NAME, recursive=True),  # The version, and the libraries' licences.
+    ],
 )
 program = EXE(
     PYZ(found.pure),

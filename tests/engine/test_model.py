@@ -17,7 +17,7 @@ from workbench.engine import lineup
 from workbench.testing import ManualClock
 
 MAX_DEPTH = {"PLAIN": 8, "GUARDED": 5}
-HISTORY = 3
+HISTORY = {"PLAIN": 0, "GUARDED": 3}
 queues = st.sampled_from(["PLAIN", "PLAIN", "GUARDED"])
 parties = st.integers(0, 2)
 correlations = st.sampled_from([None, None, "A", "B"])
@@ -51,11 +51,11 @@ class EngineAgainstModel(RuleBasedStateMachine):
         self.numbers = count()
         self.items = []
         self.open()
-        self.qm.define_queue("PLAIN", max_depth=MAX_DEPTH["PLAIN"], history=HISTORY)
+        self.qm.define_queue("PLAIN", max_depth=MAX_DEPTH["PLAIN"], history=HISTORY["PLAIN"])
         self.qm.define_queue(
             "GUARDED",
             max_depth=MAX_DEPTH["GUARDED"],
-            history=HISTORY,
+            history=HISTORY["GUARDED"],
             watermark=VerifyWatermark(["+OK"]),
         )
 
@@ -213,7 +213,7 @@ class EngineAgainstModel(RuleBasedStateMachine):
                 self.qm.count(queue, state=state, facility="*")
                 for state in ("processed", "filtered")
             )
-            assert kept == min(HISTORY, totals["processed"] + totals["filtered"])
+            assert kept == min(HISTORY[queue], totals["processed"] + totals["filtered"])
 
     @invariant()
     def each_connection_sees_what_it_could_get(self):

@@ -14,16 +14,14 @@ _LONGEST_WAIT = 0.05
 _SHORTEST_TURN = 0.001  # So that work goes on, however much is painted.
 
 
-class RightOfWay(QObject):
-    """The main thread takes it with a `with` block. It is taken for each of the window's frames."""
+class RightOfWay:
+    """The main thread takes it with a `with` block."""
 
-    def __init__(self, window: QWidget) -> None:
-        super().__init__(window)
+    def __init__(self) -> None:
         self._is_free = threading.Event()
         self._is_free.set()
         self._depth = 0
         self._turn_ends = 0.0
-        window.installEventFilter(self)
 
     def __enter__(self) -> None:
         self._depth += 1
@@ -34,14 +32,23 @@ class RightOfWay(QObject):
         if not self._depth:
             self._is_free.set()
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() != QEvent.Type.UpdateRequest:
-            return False
-        with self:
-            return watched.event(event)
-
     def give(self) -> None:
         """For a worker thread to call between two small pieces of work."""
         if not self._is_free.is_set() and time.monotonic() > self._turn_ends:
             self._is_free.wait(_LONGEST_WAIT)
             self._turn_ends = time.monotonic() + _SHORTEST_TURN
+
+    def take_for_frames_of(self, window: QWidget) -> None:
+        window.installEventFilter(_FrameWatcher(window, self))
+
+
+class _FrameWatcher(QObject):
+    def __init__(self, window: QWidget, right_of_way: RightOfWay) -> None:
+        super().__init__(window)
+        self._right_of_way = right_of_way
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.UpdateRequest:
+            return False
+        with self._right_of_way:
+            return watched.event(event)

@@ -72,7 +72,8 @@ class Session(QObject):
         self.home = home
         self.theme = theme
         self.preferences = preferences
-        self._right_of_way = RightOfWay(parent)
+        self._right_of_way = RightOfWay()
+        self._right_of_way.take_for_frames_of(parent)
         self._events: deque[Event] = deque()
         self.is_recording = False
         self._adopt(workspace)

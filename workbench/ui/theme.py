@@ -3,12 +3,12 @@
 from string import Template
 from typing import Literal
 
-import qtawesome
 from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from workbench import paths
+from workbench.ui.glyphs import glyph_icon
 
 Tone = Literal["neutral", "accent", "good", "warning", "bad", "tag"]
 """A meaning that has a colour token, and another ending in `_soft` to go behind it."""
@@ -107,8 +107,7 @@ class Theme(QObject):
     def icon(self, name: str, token: str = "muted") -> QIcon:
         """One of the Material Design icons."""
         if (name, token) not in self._icons:
-            colours = {"color": self.colour(token), "color_disabled": self.colour("faint")}
-            self._icons[name, token] = qtawesome.icon(f"mdi6.{name}", **colours)
+            self._icons[name, token] = glyph_icon(name, self.colour(token), self.colour("faint"))
         return self._icons[name, token]
 
     def decorate(self, target: QAction | QAbstractButton, name: str, token: str = "muted") -> None:
