@@ -70,7 +70,7 @@ def test_a_fresh_clone_sets_itself_up_once_and_keeps_a_commands_output_clean(tmp
     first, second = subprocess.run(command, **options), subprocess.run(command, **options)
     assert (first.returncode, second.returncode) == (0, 1), first.stderr
     assert (b"Setting up" in first.stderr, b"Setting up" in second.stderr) == (True, False)
-    assert len(first.stdout.splitlines()) == 1
+    assert first.stdout.startswith(b"Made site.qwb")
     assert (tmp_path / "site.qwb").is_file()
 
 

@@ -51,3 +51,10 @@ def test_without_a_display_it_points_to_the_commands(added):
     )
     assert result.returncode == 1
     assert "queue-workbench --help" in result.stderr
+
+
+def test_a_harmless_warning_does_not_hide_why_no_window_can_open():
+    added = {"QT_QPA_PLATFORM": "no-such-platform", "LC_ALL": "C"}
+    result = subprocess.run(START, env=environment(**added), capture_output=True, timeout=60)
+    assert b"no-such-platform" in result.stderr
+    assert b"installing.md" in result.stderr

@@ -34,7 +34,7 @@ def require_display() -> None:
         if kind != QtMsgType.QtFatalMsg:
             complaints.append(text)
             return
-        cause = complaints[0] if complaints else text
+        cause = "\n".join(complaints) or text  # The first may be harmless, such as the locale.
         print(f"No window can be opened. Qt says: {cause}", file=sys.stderr)
         print(f"{_SYSTEM_LIBRARIES} {_WITHOUT_A_WINDOW}", file=sys.stderr, flush=True)
         os._exit(1)  # Qt aborts as soon as this handler returns.
