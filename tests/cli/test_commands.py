@@ -190,3 +190,13 @@ def test_output_to_a_full_disk_is_reported_without_a_traceback(feed):
         command = [sys.executable, "-m", "workbench", "read", feed]
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
     assert (done.returncode, done.stderr) == (1, "No space left on device.\n")
+
+
+def test_a_pattern_that_the_shell_has_left_is_filled_in(command, tmp_path):
+    folder = tmp_path / "[2031]"
+    folder.mkdir()
+    for name in ("b.hl7", "a.hl7", "c.txt"):
+        (folder / name).write_text(admission(control_id=name))
+    found = command("read", folder / "*.hl7", "--json").objects
+    assert [each["id"] for each in found] == ["a.hl7", "b.hl7"]
+    assert command("read", folder / "*.fin").status == 1

@@ -2,13 +2,14 @@ import os
 import sqlite3
 import stat
 from contextlib import closing
+from pathlib import PureWindowsPath
 
 import pytest
 
 from tests.samples import bodies, run_python
 from workbench import QueueManager, WorkspaceError
 from workbench.model.filters import MessageFilter
-from workbench.store.file import connect
+from workbench.store.file import _uri, connect
 from workbench.store.migrations import migrate
 from workbench.store.reader import Reader
 
@@ -88,6 +89,11 @@ def test_any_file_name_will_do(tmp_path):
         qm.define_queue("Q")
         qm.connect().put("Q", "here")
         assert bodies(qm.messages("Q")) == ["here"]
+
+
+def test_a_windows_share_is_named_as_sqlite_wants_it():
+    assert _uri(PureWindowsPath(r"\\nas\hl7\a b.qwb"), "x") == "file:////nas/hl7/a%20b.qwb?x"
+    assert _uri(PureWindowsPath(r"C:\a.qwb"), "x") == "file:///C:/a.qwb?x"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="other systems have no such modes")

@@ -31,9 +31,7 @@ _INTERRUPTED = 130
 
 
 def dispatch(arguments: Sequence[str], open_window: Callable[[Sequence[Path]], int]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    _let_any_text_be_printed()
     parser = _parser()
     try:
         if arguments and (arguments[0] in COMMANDS or arguments[0].startswith("-")):
@@ -47,15 +45,28 @@ def dispatch(arguments: Sequence[str], open_window: Callable[[Sequence[Path]], i
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
-        _drop_output()  # The reader, such as `head`, has seen enough.
-        return 0
     except OSError as error:
+        if _is_closed_pipe(error):
+            _drop_output()  # The reader, such as `head`, has seen enough.
+            return 0
         cause = error.strerror or error
         complain(f"{error.filename}: {cause}." if error.filename else f"{cause}.")
         if error.errno == errno.ENOSPC:
             _drop_output()
         return 1
+
+
+def _let_any_text_be_printed() -> None:
+    """Windows would write to a file or a pipe in a code page that lacks most letters."""
+    is_narrow = os.name == "nt" and "PYTHONIOENCODING" not in os.environ
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if is_narrow else None, errors="backslashreplace")
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    as_windows_says = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or as_windows_says
 
 
 def _drop_output() -> None:
@@ -81,7 +92,7 @@ def _parser() -> argparse.ArgumentParser:
 def _files_to_open(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> list[Path]:
     files = [Path(argument) for argument in arguments]
     for file in files:
-        if not file.exists() and file.suffix != ".qwb":
+        if not file.exists() and file.suffix.lower() != ".qwb":
             parser.error(
                 f"{file} is neither a command nor a file.{suggestion(str(file), COMMANDS)}"
             )

@@ -30,7 +30,7 @@ def run(given: Namespace) -> int:
 
 def _definitions_in(source: str) -> Definitions:
     path = Path(source)
-    if path.suffix != ".qwb" and not is_workspace(path):
+    if path.suffix.lower() != ".qwb" and not is_workspace(path):
         return find_scenario(source).definitions
     with closing(Reader.beside_owner(path)) as reader:
         return reader.definitions()

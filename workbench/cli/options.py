@@ -1,8 +1,11 @@
 """The arguments that several commands share."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+import glob
+import os
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from workbench.engine.catalog import find_base
 from workbench.formats.encoding import text_codec
@@ -20,6 +23,20 @@ _TIMES = {
 }
 
 
+class Expanding(Action):
+    """Fills in `*` and `?`, which the shells of Windows leave to the program."""
+
+    def __call__(self, _: ArgumentParser, given: Namespace, values: Any, __: Any = None) -> None:
+        setattr(given, self.dest, [type(each)(name) for each in values for name in _matches(each)])
+
+
+def _matches(argument: str | Path) -> list[str]:
+    name = str(argument)
+    if not {"*", "?"} & set(name) or os.path.lexists(name):
+        return [name]
+    return sorted(glob.glob(name.replace("[", "[[]"))) or [name]  # noqa: PTH207
+
+
 def add_workspace(parser: ArgumentParser) -> None:
     parser.add_argument("workspace", type=Path, metavar="WORKSPACE", help="a .qwb file")
 
@@ -30,7 +47,9 @@ def add_queue(parser: ArgumentParser) -> None:
 
 
 def add_files(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a file or a folder")
+    parser.add_argument(
+        "files", nargs="+", type=Path, action=Expanding, metavar="FILE", help="a file or a folder"
+    )
     parser.add_argument(
         "--encoding",
         type=_encoding,

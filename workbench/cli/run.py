@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from workbench.cli.options import Expanding
 from workbench.cli.output import complain, say
 from workbench.model.errors import WorkbenchError
 from workbench.scenarios.evidence import describe_failure
@@ -15,7 +16,7 @@ SUMMARY = "run scenarios' steps in a scratch workspace"
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("scenarios", nargs="+", metavar="EXAMPLE_OR_TOML")
+    parser.add_argument("scenarios", nargs="+", action=Expanding, metavar="EXAMPLE_OR_TOML")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
     parser.add_argument("--allow-code", action="store_true", help="let their custom code run")
 

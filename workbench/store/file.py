@@ -1,11 +1,12 @@
 """Opening a workspace file: who owns it, whether it is ours, and what to say when it fails."""
 
 import os
+import re
 import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import filelock
 from peewee import SqliteDatabase
@@ -17,13 +18,21 @@ from workbench.store.tables import create_tables
 
 APPLICATION_ID = int.from_bytes(b"QWBK")
 _OWNER_ONLY = 0o600
+_FROZEN = "mode=ro&immutable=1"
 _LARGEST_CHECKED = 32 * 1024 * 1024
 _OWNERS_SETTINGS: dict[str, int | str] = {
     "synchronous": "full",
+    "fullfsync": 1,  # Without it, macOS leaves a commit in the drive's cache.
     "journal_size_limit": 16 * 1024 * 1024,
 }
 # A reader holds the lock for an instant to learn whether there is an owner.
 _LOCK_PATIENCE = 0.25
+
+
+def _uri(path: PurePath, options: str) -> str:
+    """SQLite refuses a host's name, so that of a Windows share becomes part of the path."""
+    address = re.sub("^file://(?!/)", "file:////", path.as_uri())
+    return f"{address}?{options}"
 
 
 def connect(path: Path, **pragmas: int | str) -> SqliteDatabase:
@@ -31,7 +40,7 @@ def connect(path: Path, **pragmas: int | str) -> SqliteDatabase:
     # Even to read, SQLite would otherwise make files beside it.
     is_frozen = not is_writable(path) and not Path(f"{path}-wal").exists()
     database = SqliteDatabase(
-        f"{path.as_uri()}?mode={'ro&immutable=1' if is_frozen else 'rw'}",
+        _uri(path, _FROZEN if is_frozen else "mode=rw"),
         uri=True,
         pragmas=pragmas,
         thread_safe=False,
@@ -71,7 +80,7 @@ def is_workspace(path: Path) -> bool:
 
 
 def _identity(path: Path) -> tuple[int, int]:
-    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", uri=True)) as peek:
+    with closing(sqlite3.connect(_uri(path, _FROZEN), uri=True)) as peek:
         # Without its log, a file that is in the middle of a checkpoint looks cut short.
         peek.execute("PRAGMA writable_schema = ON")
         (application,) = peek.execute("PRAGMA application_id").fetchone()

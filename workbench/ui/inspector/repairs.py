@@ -48,7 +48,15 @@ class Repairs(QObject):
         self._on_any = [
             action(panel, "move_messages", "Mo&ve…", partial(self._ask_where, keep=False)),
             action(panel, "copy_messages", "Cop&y…", partial(self._ask_where, keep=True)),
-            action(table, "delete_messages", "&Delete…", self._ask_to_delete, "Del", local=True),
+            action(
+                table,
+                "delete_messages",
+                "&Delete…",
+                self._ask_to_delete,
+                "Del",
+                "Backspace",
+                local=True,
+            ),
         ]
         self._purge = action(panel, "purge", "Pur&ge the queue…", self._ask_to_purge)
         self.entries: list[QAction | None] = [
