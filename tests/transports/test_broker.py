@@ -138,7 +138,7 @@ def test_without_the_extra_the_device_says_what_to_install(qm, monkeypatch):
     add_sender(qm, "Q")
     qm.connect().put("Q", "kept")
     qm.run_until_idle()
-    assert "queue-workbench[amqp]" in qm.status("Q")
+    assert "the extra `amqp`" in qm.status("Q")
 
 
 def test_none_is_lost_or_doubled_while_both_ends_and_the_broker_are_killed(

@@ -19,15 +19,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(given: Namespace) -> int:
-    with options.open_workspace(given) as workspace, interruptible() as interrupted:
+    with options.open_workspace(given) as workspace:
         ask_for_passwords(workspace)
-        if given.watch:
-            say("Pumping. Press Ctrl+C to stop.", at_once=True)
-            watch(workspace, interrupted)
-        else:
-            workspace.pump.run_until_idle(interrupted)
-            for line in sorted(troubles(workspace)):
-                complain(line)
+        with interruptible() as interrupted:
+            if given.watch:
+                say("Pumping. Press Ctrl+C to stop.", at_once=True)
+                watch(workspace, interrupted)
+            else:
+                workspace.pump.run_until_idle(interrupted)
+                for line in sorted(troubles(workspace)):
+                    complain(line)
         for queue in workspace.definitions.all(Queue):
             counts = workspace.engine.counts(queue.name)
             errors = counted(counts.error, "error")

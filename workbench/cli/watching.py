@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from getpass import getpass
 
 from workbench.cli.output import complain, say
@@ -13,13 +14,13 @@ _WATCH_SECONDS = 0.1
 
 
 def ask_for_passwords(workspace: Workspace) -> None:
+    """Without a terminal, or after Ctrl+D, the device waits and says that it has none."""
     for device in workspace.definitions.all(BrokerClient):
-        if (
-            not device.paused
-            and workspace.site.must_ask_for_password(device)
-            and sys.stdin.isatty()
-        ):
-            workspace.site.give_password(device, getpass(f"{device.user} at {device.peer}: "))
+        is_needed = not device.paused and workspace.site.must_ask_for_password(device)
+        if is_needed and sys.stdin.isatty():
+            with suppress(EOFError):
+                password = getpass(f"Password of {device.user} at {device.peer}: ")
+                workspace.site.give_password(device, password)
 
 
 def watch(workspace: Workspace, interrupted: Callable[[], bool]) -> None:

@@ -1,16 +1,15 @@
 """Writes stored messages out: their exact bytes, a masked copy, or a table of their headers."""
 
 import csv
-import os
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress, count
 from pathlib import Path
-from typing import IO, Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from workbench.flow.replacing import replacing
 from workbench.formats.encoding import is_wide
 from workbench.formats.hl7 import mllp
 from workbench.formats.hl7.mask import Mask
@@ -112,7 +111,7 @@ class Export:
 
     def _one_file(self, keys: Sequence[int], target: Path) -> None:
         before, after, between = self._framing(keys)
-        with _replacing(target, "wb") as file:
+        with replacing(target, "wb", is_private=True) as file:
             for message in self._messages(keys):
                 file.write(between if self.written else b"")
                 file.writelines((before, self._body(message), after))
@@ -163,7 +162,7 @@ class Export:
         titles = ["put_at", *_CSV_COLUMNS, "message_id", "correlation_id", *self.fields]
         never_found = dict.fromkeys(self.fields)
         # The mark tells Excel that it is UTF-8.
-        with _replacing(target, "w", encoding="utf-8-sig", newline="") as file:
+        with replacing(target, "w", is_private=True, encoding="utf-8-sig", newline="") as file:
             table = csv.writer(file)
             table.writerow(map(_inert, titles))
             for message in self._messages(keys):
@@ -211,17 +210,3 @@ def _write_new(path: Path, data: bytes) -> None:
     except BaseException:
         path.unlink()
         raise
-
-
-@contextmanager
-def _replacing(target: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
-    """Writes beside the target, and takes its place only once all is on the disk."""
-    handle, name = tempfile.mkstemp(dir=target.parent, suffix=".part")
-    try:
-        with os.fdopen(handle, mode, **options) as file:
-            yield file
-            file.flush()
-            os.fsync(handle)
-        Path(name).replace(target)
-    finally:
-        Path(name).unlink(missing_ok=True)

@@ -53,14 +53,14 @@ class Pump:
         self.holdups: dict[str, Holdup] = {}
         self.traffic: Counter[tuple[str, str]] = Counter()
 
-    def step(self) -> bool:
+    def step(self, stopping: Callable[[], bool] = lambda: False) -> bool:
         """Moves one message, taking the devices in turn. False means that none can move."""
         self._engine.require_open()
         devices = self._engine.definitions.devices
         names = [device.name for device in devices]
         start = names.index(self._last_stepped) + 1 if self._last_stepped in names else 0
         for device in (*devices[start:], *devices[:start]):
-            if self._work(device.name, 1, self._engine.clock(), Pace()):
+            if self._work(device.name, 1, self._engine.clock(), Pace(stopping=stopping)):
                 self._last_stepped = device.name
                 return True
         return False

@@ -20,6 +20,7 @@ _PLAINER = {
     "int_type": "Give a whole number.",
     "string_too_short": "This cannot be empty.",
     "too_short": "Give at least {min_length}.",
+    **dict.fromkeys(("tuple_type", "list_type", "sequence_str"), "Give a list, in [brackets]."),
     "float_parsing": "Give a number.",
     "greater_than_equal": "The least is {ge:,}.",
     "less_than_equal": "The most is {le:,}.",
@@ -64,7 +65,7 @@ class Validated(BaseModel):
         if isinstance(cause, DefinitionError):
             return [Problem(path + problem.path, problem.text) for problem in cause.problems]
         if error["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-            hint = suggestion(str(path[-1]), _setting_names(Validated))
+            hint = suggestion(str(path[-1]), _setting_names(Validated) - {str(path[-1])})
             return [Problem(path, f"There is no such setting here.{hint}")]
         if error["type"] == "union_tag_not_found":
             return [Problem(path, f"This needs a setting named {error['ctx']['discriminator']}.")]

@@ -172,7 +172,7 @@ class Session(QObject):
             else:
                 self.tell(_why_nothing_moves(dict(pump.holdups)))
 
-        self.start(lambda _: [pump.step()], report)
+        self.start(lambda is_cancelled: [pump.step(is_cancelled)], report, lambda: "Stepping…")
 
     def unless_edits_are_kept(self, leave: Callable[[], object]) -> None:
         """Leaves the workspace, after asking if that would lose settings that were not applied."""

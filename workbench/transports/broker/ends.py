@@ -21,7 +21,7 @@ _UNCHECKED_ADDRESS = "/amq/queue/"
 
 def _connect(transport: Transport[Any], *, to_send: bool) -> "Connection":
     if not find_spec("proton"):
-        raise ObstacleError('Brokers need an extra: pip install "queue-workbench[amqp]"')
+        raise ObstacleError("Brokers need the extra `amqp`. See Installing, in the manual.")
     from workbench.transports.broker.connection import Connection
 
     if to_send and transport.device.address.startswith(_UNCHECKED_ADDRESS):

@@ -1,5 +1,6 @@
 """Dialogs that never block: each is opened, and calls back with its answer."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.flow.replacing import replacing
 from workbench.model.errors import WorkbenchError
 from workbench.ui.notices import Question
 from workbench.ui.theme import Theme
@@ -132,9 +134,11 @@ def _file_dialog(
 
 def save_file(path: Path, data: bytes) -> None:
     try:
-        path.write_bytes(data)
+        with replacing(path, "wb", is_private=False) as file:
+            file.write(data)
     except OSError as error:
-        raise WorkbenchError(f"{path} cannot be written: {error.strerror}.") from None
+        kept = " The file that was there is unchanged." if os.path.lexists(path) else ""
+        raise WorkbenchError(f"{path} cannot be written: {error.strerror}.{kept}") from None
 
 
 def ask_for_text(
