@@ -25,11 +25,8 @@ def verifier(name, *match):
 def chain(*devices):
     definitions = Definitions().adding(*devices)
     for source, target in pairwise(devices):
-        definitions = (
-            definitions
-            if isinstance(source, Alias)
-            else definitions.linking(source.name, target.name)
-        )
+        if not isinstance(source, Alias):
+            definitions = definitions.linking(source.name, target.name)
     return definitions
 
 
@@ -190,35 +187,25 @@ def rejections_in_a_run(definitions):
         workspace.approvals.approve_all(definitions, remember=False)
         qm, led_to = QueueManager(workspace), {target for _, target in definitions.arrows}
         app = qm.connect()
-        for entrance in (
-            each.name for each in definitions.all(Endpoint) if each.name not in led_to
-        ):
+        entrances = [each.name for each in definitions.all(Endpoint) if each.name not in led_to]
+        for entrance in entrances:
             for facility in ("SHM", "EPIC"):
                 app.put(entrance, facility, sending_facility=facility)
         qm.run_until_idle()
-        errors = [
-            each
-            for queue in definitions.all(Queue)
-            for each in qm.messages(queue.name, state="error")
-        ]
-    return {
-        (
-            each.queue,
-            "".join(each.sending_facility.rpartition("+")[1:])
-            if "+" in each.sending_facility
-            else "",
-        )
-        for each in errors
-        if each.error.startswith("Watermark")
-    }
+        queues = definitions.all(Queue)
+        errors = [each for queue in queues for each in qm.messages(queue.name, state="error")]
+    rejected = (each for each in errors if each.error.startswith("Watermark"))
+    return {(each.queue, last_tag(each.sending_facility)) for each in rejected}
+
+
+def last_tag(facility):
+    _, plus, tag = facility.rpartition("+")
+    return plus + tag if plus else ""
 
 
 def predictions(definitions):
-    return [
-        each
-        for each in RouteCheck(definitions).findings
-        if each.kind in (Kind.REJECTED, Kind.UNMARKED)
-    ]
+    findings = RouteCheck(definitions).findings
+    return [each for each in findings if each.kind in (Kind.REJECTED, Kind.UNMARKED)]
 
 
 @settings(max_examples=120)
@@ -253,9 +240,8 @@ def test_a_correct_flow_has_no_finding_and_no_rejection(customers):
     definitions = Definitions()
     for number, (relays, has_alias, is_copied) in enumerate(customers):
         middle = [Queue(name=f"RELAY{number}.{each}") for each in range(relays)]
-        middle += [Branch(name=f"Copy {number}")] * is_copied + [
-            Alias(name=f"VIA{number}", target=f"OUT{number}")
-        ] * has_alias
+        middle += [Branch(name=f"Copy {number}")] * is_copied
+        middle += [Alias(name=f"VIA{number}", target=f"OUT{number}")] * has_alias
         own = chain(
             setter(f"IN{number}", f"T{number}"),
             *middle,

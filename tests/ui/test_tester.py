@@ -1,10 +1,14 @@
+import unicodedata
 import xml.etree.ElementTree as ET
 
 import pytest
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QScrollArea, QTextEdit
 
 from workbench.scenarios.exchange.survey import REPLY_OUTSIDE, SAFE
+from workbench.ui.tester.diagram import Diagram
+from workbench.ui.widgets.pictures import save_picture
 
 
 @pytest.fixture
@@ -99,6 +103,23 @@ def test_the_diagram_is_exported(window, tester, tmp_path):
         window.hands.choose_file(tmp_path / name)
     assert not QImage(str(tmp_path / "run.png")).isNull()
     assert "put, under syncpoint" in "".join(ET.parse(tmp_path / "run.svg").getroot().itertext())
+
+
+def test_a_narrow_lane_gives_up_its_icon_before_its_name(window, tester, tmp_path):
+    tester.open("Poison message")
+    diagram = Diagram(window.widget.session.theme, window.widget.tester.playback.run, 0, 500)
+    save_picture(tmp_path / "heading.svg", QSize(500, 60), diagram.paint_heading)
+    words = "".join(ET.parse(tmp_path / "heading.svg").getroot().itertext()).split()
+    assert words[-5:] == ["Client", "REQUEST", "Server", "REPLY", "…BACKOUT"]
+
+
+@pytest.mark.parametrize("entry", ["tester_export", "export_drawing"])
+def test_an_exported_svg_needs_no_icon_font(window, tester, tmp_path, entry):
+    window.hands.menu(entry)
+    window.hands.choose_file(tmp_path / "picture.svg")
+    text = "".join(ET.parse(tmp_path / "picture.svg").getroot().itertext())
+    assert "REQUEST" in text
+    assert [each for each in text if unicodedata.category(each) == "Co"] == []
 
 
 def test_looking_at_an_unsafe_pattern_leaves_the_users_settings_alone(tester):

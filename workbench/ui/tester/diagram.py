@@ -22,6 +22,7 @@ from workbench.ui.widgets.painting import (
 
 HEADING_HEIGHT, ROW_HEIGHT = 52, 54
 _GUTTER = 30
+_CENTRED = Qt.AlignmentFlag.AlignHCenter
 _MOOD_ICONS = {"good": "check", "neutral": "timer-sand"}
 
 
@@ -54,24 +55,22 @@ class Diagram:
         self.lanes = _lanes(run)
         self._lane_width = (width - _GUTTER - 8) / len(self.lanes)
 
-    @property
-    def rows(self) -> int:
-        """Those taken, and one that hints at the next."""
-        return min(len(self._steps) + 1, len(self._run.steps))
-
     def paint_heading(self, painter: QPainter) -> None:
         theme = self._theme
         for lane in self.lanes:
             width = min(self._lane_width - 6, text_width(theme, lane.title, bold=True) + 48)
             box = QRectF(self._x(lane.key) - width / 2, 12, width, 32)
             paint_box(painter, theme, box, "neutral_soft", radius=8)
-            icon_centre = QPointF(box.left() + 17, box.center().y())
-            paint_icon(painter, theme, icon_centre, lane.icon, "text", 18)
             words, title = box.adjusted(32, 0, -4, 0), lane.title
             while "." in title and text_width(theme, title, bold=True) > words.width():
                 title = "…" + title.partition(".")[2]
             size = 13 if title == lane.title else 11
-            paint_text(painter, theme, words, title, size=size, bold=True)
+            if text_width(theme, title, size, bold=True) <= words.width():
+                icon_centre = QPointF(box.left() + 17, box.center().y())
+                paint_icon(painter, theme, icon_centre, lane.icon, "text", 18)
+            else:  # The name matters more than the icon.
+                words = box.adjusted(2, 0, -2, 0)
+            paint_text(painter, theme, words, title, size=size, bold=True, align=_CENTRED)
 
     def paint_rows(self, painter: QPainter, area: QRectF, *, is_live: bool = True) -> None:
         """Those that reach into `area`. A live diagram marks the step and hints at the next."""

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QFontMetricsF, QPaintEngine, QPainter, QPen
 
 from workbench.ui.theme import Theme, Tone
 
 PILL_HEIGHT = 20
 _TEXT_SIZE, _ICON_SIZE, _PADDING = 11, 13, 8
+_SHARPNESS_IN_SVG = 4
 _ONE_LINE = Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
 
 
@@ -59,7 +60,12 @@ def paint_icon(
 ) -> None:
     painter.save()
     painter.translate(centre.x() - size / 2, centre.y() - size / 2)
-    theme.icon(name, token).paint(painter, 0, 0, size, size)
+    icon = theme.icon(name, token)
+    if painter.paintEngine().type() == QPaintEngine.Type.SVG:
+        # An icon is a letter of a font that whatever opens the file will not have.
+        painter.drawPixmap(0, 0, size, size, icon.pixmap(size * _SHARPNESS_IN_SVG))
+    else:
+        icon.paint(painter, 0, 0, size, size)
     painter.restore()
 
 
