@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 from workbench.engine.core import Engine
 from workbench.engine.unit import Caller, UnitOfWork
@@ -17,6 +17,7 @@ from workbench.model.devices import KINDS
 from workbench.model.reasons import MQError, Reason
 
 _BATCH_MESSAGES = 500
+_BATCH_WHILE_STEERING = 25
 _BATCH_BYTES = 16 * 1024 * 1024
 _BATCH_SECONDS = 0.1
 _FIRST_DELAY, _LONGEST_DELAY = 0.05, 2.0
@@ -36,6 +37,17 @@ class Holdup:
         return re.sub(r"^\d+ MQRC_\w+: ", "", self.reason)
 
 
+class Onlooker(Protocol):
+    """A window, which shares the interpreter with the pump and must come first."""
+
+    def give(self) -> None:
+        """Waits while it paints."""
+
+    @property
+    def is_steering(self) -> bool:
+        """Whether the user is dragging or scrolling."""
+
+
 class Pump:
     def __init__(self, engine: Engine, behaviours: Iterable[Behaviour[Any]]) -> None:
         self._engine = engine
@@ -49,7 +61,7 @@ class Pump:
         self._last_stepped = ""
         # Held while the pump has units of work open.
         self.at_work = threading.RLock()
-        self.between_moves: Callable[[], None] = lambda: None
+        self.onlooker: Onlooker | None = None
         self.holdups: dict[str, Holdup] = {}
         self.traffic: Counter[tuple[str, str]] = Counter()
 
@@ -117,7 +129,6 @@ class Pump:
         deadline = time.monotonic() + _BATCH_SECONDS
         size = 0
         while len(trips) < most and size < _BATCH_BYTES:
-            self.between_moves()
             try:
                 trip = move(len(trips))
             except ObstacleError as obstacle:
@@ -132,9 +143,16 @@ class Pump:
             if trip.has_left:
                 self._engine.commit(*(each.unit for each in trips))
             size += trip.unit.bytes_held
-            if time.monotonic() > deadline:
+            if self._makes_way(len(trips)) or time.monotonic() > deadline:
                 break
         return None
+
+    def _makes_way(self, gathered: int) -> bool:
+        """A commit cannot pause for the window, so True means that it is time for a short one."""
+        if self.onlooker is None:
+            return False
+        self.onlooker.give()
+        return gathered >= _BATCH_WHILE_STEERING and self.onlooker.is_steering
 
     def _move(self, name: str, now: float, pace: Pace, place_in_batch: int) -> Trip | None:
         definitions = self._engine.definitions

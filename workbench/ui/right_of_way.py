@@ -7,21 +7,23 @@ for a busy thread to let go of the interpreter's lock.
 import threading
 import time
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 _LONGEST_WAIT = 0.05
 _SHORTEST_TURN = 0.001  # So that work goes on, however much is painted.
+_STEERING_LINGERS = 0.2
 
 
 class RightOfWay:
-    """The main thread takes it with a `with` block."""
+    """The main thread takes it with a `with` block. It is no QObject, since workers hold it."""
 
     def __init__(self) -> None:
         self._is_free = threading.Event()
         self._is_free.set()
         self._depth = 0
-        self._turn_ends = 0.0
+        self._turn_ends = self._steering_ends = 0.0
 
     def __enter__(self) -> None:
         self._depth += 1
@@ -32,23 +34,46 @@ class RightOfWay:
         if not self._depth:
             self._is_free.set()
 
+    def take_for_frames_of(self, window: QWidget) -> None:
+        window.installEventFilter(_FrameWatcher(window, self))
+
+    def take_for_steering_of(self, widget: QWidget) -> None:
+        widget.installEventFilter(_SteeringWatcher(widget, self))
+
+    def steer(self) -> None:
+        """The user has dragged or scrolled. It is taken from now until the next frame is done."""
+        self._steering_ends = time.monotonic() + _STEERING_LINGERS
+        self._is_free.clear()
+
+    @property
+    def is_steering(self) -> bool:
+        """Whether a late frame would show, so that whatever can wait should."""
+        return time.monotonic() < self._steering_ends
+
     def give(self) -> None:
         """For a worker thread to call between two small pieces of work."""
         if not self._is_free.is_set() and time.monotonic() > self._turn_ends:
             self._is_free.wait(_LONGEST_WAIT)
             self._turn_ends = time.monotonic() + _SHORTEST_TURN
 
-    def take_for_frames_of(self, window: QWidget) -> None:
-        window.installEventFilter(_FrameWatcher(window, self))
 
-
-class _FrameWatcher(QObject):
-    def __init__(self, window: QWidget, right_of_way: RightOfWay) -> None:
-        super().__init__(window)
+class _Watcher(QObject):
+    def __init__(self, widget: QWidget, right_of_way: RightOfWay) -> None:
+        super().__init__(widget)
         self._right_of_way = right_of_way
 
+
+class _FrameWatcher(_Watcher):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() != QEvent.Type.UpdateRequest:
             return False
         with self._right_of_way:
             return watched.event(event)
+
+
+class _SteeringWatcher(_Watcher):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        is_drag = isinstance(event, QMouseEvent) and event.buttons() != Qt.MouseButton.NoButton
+        if event.type() == QEvent.Type.Wheel or (is_drag and event.type() == QEvent.Type.MouseMove):
+            self._right_of_way.steer()
+        return False

@@ -72,8 +72,8 @@ class Session(QObject):
         self.home = home
         self.theme = theme
         self.preferences = preferences
-        self._right_of_way = RightOfWay()
-        self._right_of_way.take_for_frames_of(parent)
+        self.right_of_way = RightOfWay()
+        self.right_of_way.take_for_frames_of(parent)
         self._events: deque[Event] = deque()
         self.is_recording = False
         self._adopt(workspace)
@@ -106,7 +106,7 @@ class Session(QObject):
         self._events.clear()
         self._show(workspace.definitions)
         workspace.engine.subscribe(self._events.append)
-        workspace.pump.between_moves = self._right_of_way.give
+        workspace.pump.onlooker = self.right_of_way
 
     def _release(self) -> None:
         tasks = self.findChildren(Task)
@@ -124,8 +124,10 @@ class Session(QObject):
         self.route_check = RouteCheck(stored)
 
     def _tick(self) -> None:
-        with self._right_of_way:
-            self.catch_up()
+        """Counts and lists hold still during a drag, which repainting them would make jerky."""
+        with self.right_of_way:
+            if not self.right_of_way.is_steering:
+                self.catch_up()
 
     def catch_up(self) -> None:
         """Turns the engine's events, however many have come, into one repaint."""

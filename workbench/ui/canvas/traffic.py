@@ -35,6 +35,8 @@ class Traffic(QObject):
             self._timer.start()
 
     def _advance(self) -> None:
+        if self._session.right_of_way.is_steering:
+            return  # A frame of the dots' own would hold up the user's next.
         now = time.monotonic()
         for ends, until in self._busy_until.items():
             if link := self._scene.links.get(ends):

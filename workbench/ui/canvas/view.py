@@ -57,6 +57,7 @@ class CanvasView(ZoomingView):
         scene.addItem(self._drop_hint)
         self.setAcceptDrops(True)
         self.setMouseTracking(True)
+        session.right_of_way.take_for_steering_of(self.viewport())
         session.redefined.connect(self._pointer.cancel)
         session.selection_changed.connect(self._announce_selection)
 

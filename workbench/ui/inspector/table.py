@@ -109,7 +109,8 @@ class MessageTable(QTableView):
 
     def say_when_empty(self, text: str) -> None:
         self._when_empty = text
-        self.viewport().update()
+        if not self.rows.keys:
+            self.viewport().update()
 
     @property
     def selected_count(self) -> int:
