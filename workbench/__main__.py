@@ -1,5 +1,6 @@
 """Starts the window or runs a command. Only the window loads Qt."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,10 +15,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _open_window(files: Sequence[Path]) -> int:
     from workbench.ui.display import require_display
 
-    require_display()
-    from workbench.ui.application import run
+    gc.disable()  # Starting makes many objects and no garbage. The window collects from then on.
+    try:
+        require_display()
+        from workbench.ui.application import run
 
-    return run(files)
+        return run(files)
+    finally:
+        gc.enable()
 
 
 if __name__ == "__main__":

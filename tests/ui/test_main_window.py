@@ -127,3 +127,14 @@ def test_every_control_has_its_names(example, kind):
 def test_help_shows_the_manual(window):
     window.hands.press("F1")
     assert "Watermarks" in window.hands.text("manual_text")
+
+
+def test_tab_goes_from_the_canvas_to_the_settings_and_then_to_the_messages(example):
+    flow, reached = example.widget.flow, []
+    panels = flow.canvas, flow.settings, flow.inspector.table, flow.inspector.detail
+    example.canvas.select("DC.OUT")
+    for _ in range(60):
+        focused = example.widget.focusWidget()
+        reached += [each for each in panels if each.isAncestorOf(focused)]
+        example.hands.press("Tab")
+    assert tuple(dict.fromkeys(reached))[:3] == panels[:3]

@@ -88,10 +88,8 @@ class Getting:
     def take(self, unit: UnitOfWork, examined: Examined) -> None:
         message = examined.message
         if examined.verified:
-            event = self._ledger.event(
-                message.message_id, Happening.VERIFIED, message.queue, examined.verified
-            )
-            unit.events.append(event)
+            verified = Happening.VERIFIED, message.queue, examined.verified
+            unit.events.append(self._ledger.event(message.message_id, *verified))
         self._ledger.take(unit, message, examined.fault or unit.caller.got)
 
     def examine(self, unit: UnitOfWork, name: str, selector: Selector) -> Examined | None:
@@ -111,10 +109,8 @@ class Getting:
                     verdict = self._watermarks.ask(handlers, message)
                 if not self._is_still_there(unit, name, message, definition):
                     continue
-            verdict = verdict or self._catalog.definitions.verdict(
-                definition, message.sending_facility
-            )
-            return _judged(message, verdict)
+            by_match_list = self._catalog.definitions.verdict
+            return _judged(message, verdict or by_match_list(definition, message.sending_facility))
 
     def browse(self, unit: UnitOfWork, name: str) -> Iterator[Message]:
         """What gets could return. Looking runs no hook, so any that a hook might pass is shown."""
@@ -153,9 +149,8 @@ class Getting:
         while entries := self._loader.waiting(
             queue.name, after, WINDOW, selector.message_id, selector.correlation_id
         ):
-            yield from (
-                self._loader.load(key) for _, key in entries if key not in queue.lineup.locked
-            )
+            unlocked = (key for _, key in entries if key not in queue.lineup.locked)
+            yield from map(self._loader.load, unlocked)
             after = entries[-1][0]
 
 

@@ -91,21 +91,13 @@ class Putting:
 
     def _record(self, unit: UnitOfWork, resolved: Resolved, draft: Draft, message: Message) -> None:
         how = ", ".join(filter(None, (resolved.through, unit.caller.signature, draft.note)))
-        original = draft.edited_from
-        unit.events += self._ledger.arrival_events(
-            message, how, draft.content.sending_facility, original.message_id if original else None
-        )
+        original, unmarked = draft.edited_from, draft.content.sending_facility
+        original_id = original.message_id if original else None
+        unit.events += self._ledger.arrival_events(message, how, unmarked, original_id)
         if original:
             detail = f"the edited copy, {short_id(message.message_id)}, was put on {message.queue}"
-            unit.events.append(
-                self._ledger.event(
-                    original.message_id,
-                    Happening.EDITED,
-                    original.queue,
-                    detail,
-                    message.message_id,
-                )
-            )
+            edit = Happening.EDITED, original.queue, detail, message.message_id
+            unit.events.append(self._ledger.event(original.message_id, *edit))
 
 
 def _shared_body_key(draft: Draft, unit: UnitOfWork) -> int | None:

@@ -8,9 +8,10 @@ from workbench.engine.core import Engine
 from workbench.engine.draft import Draft
 from workbench.engine.unit import UnitOfWork
 from workbench.flow.faults import TOO_MANY_HOPS, MessageFaultError, ObstacleError
-from workbench.model.definitions import Definitions, DeviceKind, Link
+from workbench.model.definitions import Definitions, DeviceKind
 from workbench.model.devices import Device
 from workbench.model.journey import Happening
+from workbench.model.links import Link
 from workbench.model.message import MOST_HOPS, State
 
 

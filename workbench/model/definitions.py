@@ -1,19 +1,19 @@
 """Everything that a workspace defines, as one frozen value. An edit gives a new one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import Field, model_validator
 
 from workbench.model.access import AccessRules
-from workbench.model.devices import Alias, AnyDevice, Branch, Code, Device, Endpoint, Queue, Service
+from workbench.model.devices import Alias, AnyDevice, Branch, Code, Device, Queue, Service
 from workbench.model.devices.base import Coordinate
 from workbench.model.devices.code import HOOKS
-from workbench.model.devices.outside import Outlet
 from workbench.model.devices.queue import LARGEST_AMOUNT
 from workbench.model.errors import DefinitionError, Problem
+from workbench.model.links import Link, LinkRules, nothing_named
 from workbench.model.names import Label, Qualifier, QueueName
 from workbench.model.validated import Validated
 from workbench.model.watermark import Verdict
@@ -27,16 +27,6 @@ class System(Validated):
 
     name: Label
     frame: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None
-
-
-class Link(Validated):
-    source: str
-    target: str
-    cut: bool = False
-
-    @property
-    def ends(self) -> tuple[str, str]:
-        return self.source, self.target
 
 
 class ManagerSettings(Validated):
@@ -71,7 +61,7 @@ class Definitions(Validated):
 
     def device(self, name: str) -> Device:
         if name not in self.by_name:
-            raise DefinitionError(self._nothing_named(name))
+            raise DefinitionError(nothing_named(name, self.by_name))
         return self.by_name[name]
 
     def system(self, name: str) -> System:
@@ -183,35 +173,29 @@ class Definitions(Validated):
         )
 
     def removing(self, names: Collection[str]) -> Self:
-        unlinked = self.unlinking(
-            *(link.ends for link in self.links if any(end in names for end in link.ends))
-        )
+        theirs = [link.ends for link in self.links if any(end in names for end in link.ends)]
+        unlinked = self.unlinking(*theirs)
         return unlinked.but(devices=[each for each in unlinked.devices if each.name not in names])
 
     def linking(self, source: str, target: str, when: object = None) -> Self:
         """`when` is for a link out of a branch."""
         if refusal := self.link_refusal(source, target):
             raise DefinitionError(refusal)
-        linked, start = (
-            self.but(links=(*self.links, Link(source=source, target=target))),
-            self.device(source),
-        )
+        linked = self.but(links=(*self.links, Link(source=source, target=target)))
+        start = self.device(source)
         if when is None:
             return linked
         if not isinstance(start, Branch):
-            raise DefinitionError(
-                f"Only a link out of a branch has a condition, and {source} is none."
-            )
+            refusal = f"Only a link out of a branch has a condition, and {source} is none."
+            raise DefinitionError(refusal)
         return linked.replacing(start.but(outputs={**start.outputs, target: when}))
 
     def unlinking(self, *ends: tuple[str, str]) -> Self:
         doomed = set(ends)
 
         def pruned(device: Device) -> Device:
-            links = self.links_from(device.name)
-            return device.keeping_links_to(
-                [each.target for each in links if each.ends not in doomed]
-            )
+            kept = (each for each in self.links_from(device.name) if each.ends not in doomed)
+            return device.keeping_links_to([each.target for each in kept])
 
         links = [link for link in self.links if link.ends not in doomed]
         return self.but(links=links, devices=list(map(pruned, self.devices)))
@@ -237,58 +221,12 @@ class Definitions(Validated):
 
     def link_refusal(self, source: str, target: str) -> str | None:
         """Why a new link is not allowed, or None if it is."""
-        return self._link_refusal(source, target, self.links_from(source))
-
-    def _link_refusal(self, source: str, target: str, existing: Sequence[Link]) -> str | None:
-        for name in (source, target):
-            if name not in self.by_name:
-                return self._nothing_named(name)
-        start, end = self.by_name[source], self.by_name[target]
-        if source == target:
-            return f"{source} cannot be linked to itself."
-        if start.most_links_out == 0:
-            return f"No link can start at {source}: it has no output."
-        if not end.takes_links:
-            return f"No link can end at {target}: {end.why_no_input}."
-        if start.needs_a_queue_next and not isinstance(end, Endpoint):
-            return f"{source} must be linked to a queue, where a message that fails can stay."
-        if outlet := self._outlet_behind_a_branch(source, target):
-            return (
-                f"{outlet} needs a queue of its own after the branch, so that a retry never "
-                "repeats another output's send."
-            )
-        if any(link.target == target for link in existing):
-            return f"{source} is already linked to {target}."
-        if len(existing) == start.most_links_out:
-            return (
-                f"{source} already sends to {existing[0].target}, and has only one output. Use a "
-                "branch."
-            )
-        return None
-
-    def _outlet_behind_a_branch(self, source: str, target: str) -> str | None:
-        onward = self._through_code(target, lambda link: link.ends)
-        outlet = next((each.name for each in onward if isinstance(each, Outlet)), None)
-        before = self._through_code(source, lambda link: (link.target, link.source))
-        return outlet if outlet and any(isinstance(each, Branch) for each in before) else None
-
-    def _through_code(self, name: str, way: Callable[[Link], tuple[str, str]]) -> Iterator[Device]:
-        """That device, and those that only custom code lies between."""
-        found = [name]
-        for each in found:
-            if device := self.by_name.get(each):
-                yield device
-            if isinstance(device, Code):
-                found += [
-                    far for near, far in map(way, self.links) if near == each and far not in found
-                ]
-
-    def _nothing_named(self, name: str) -> str:
-        return f"Nothing is named {name}.{suggestion(name, self.by_name)}"
+        return LinkRules(self.by_name, self.links).refusal(source, target, self.links_from(source))
 
     @model_validator(mode="after")
     def _check_the_whole(self) -> Self:
-        problems = [*self._name_problems(), *self._link_problems(), *self._output_problems()]
+        link_problems = LinkRules(self.by_name, self.links).problems()
+        problems = [*self._name_problems(), *link_problems, *self._output_problems()]
         if problems:
             raise DefinitionError(problems[0].text, problems)
         return self
@@ -316,12 +254,3 @@ class Definitions(Validated):
             if device.keeping_links_to(targets) is not device:
                 text = f"{device.name} has a condition for a device that it is not linked to."
                 yield Problem(("devices", index, "outputs"), text)
-
-    def _link_problems(self) -> list[Problem]:
-        problems = []
-        earlier: dict[str, list[Link]] = defaultdict(list)
-        for index, link in enumerate(self.links):
-            if refusal := self._link_refusal(link.source, link.target, earlier[link.source]):
-                problems.append(Problem(("links", index), refusal))
-            earlier[link.source].append(link)
-        return problems

@@ -62,7 +62,8 @@ class CanvasDriver:
         """Clicks the queue's error badge."""
         item = self._item(name)
         areas = [area for badge, area in item.badge_areas() if badge.state == "error"]
-        assert areas, f"{name} shows no error badge."
+        if not areas:
+            raise AssertionError(f"{name} shows no error badge.")
         centre = item.mapToScene(areas[0].center())
         self._hands.click_at(self._view.viewport(), self._in_view(centre))
 
@@ -120,7 +121,8 @@ class CanvasDriver:
 
     def _item(self, name: str) -> DeviceItem:
         self._hands.window.session.catch_up()
-        assert name in self._view.flow.devices, f"The canvas has no {name}, only {self.names()}."
+        if name not in self._view.flow.devices:
+            raise AssertionError(f"The canvas has no {name}, only {self.names()}.")
         return self._view.flow.devices[name]
 
     def _grip(self, name: str) -> QPoint:

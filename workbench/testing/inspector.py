@@ -55,7 +55,8 @@ class InspectorDriver:
     def select(self, *rows: int) -> None:
         for count, row in enumerate(rows):
             index = self._table.rows.index(row, 0)
-            assert index.isValid(), f"The table has no row {row}."
+            if not index.isValid():
+                raise AssertionError(f"The table has no row {row}.")
             self._table.scrollTo(index)
             modifier = (
                 Qt.KeyboardModifier.ControlModifier if count else Qt.KeyboardModifier.NoModifier

@@ -63,5 +63,6 @@ class SettingsDriver:
     @property
     def _tabs(self) -> QTabWidget:
         showing = [tabs for tabs in self._panel.findChildren(QTabWidget) if tabs.isVisible()]
-        assert showing, "The settings panel shows no settings. Select one thing."
+        if not showing:
+            raise AssertionError("The settings panel shows no settings. Select one thing.")
         return showing[0]

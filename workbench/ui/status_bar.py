@@ -59,7 +59,7 @@ class StatusBar(QStatusBar):
             f"Stalled: {failure}" if failure else "Running" if session.is_running else "Paused",
             f"{sum(each.depth for each in counts):,} queued",
             f"{sum(each.error for each in counts):,} in error",
-            f"saved in {workspace.path.name}",
+            "recording on a copy" if session.is_recording else f"saved in {workspace.path.name}",
         ]
         if session.unapplied:
             parts.append(f"edits to {listed(session.unapplied)} not applied yet")

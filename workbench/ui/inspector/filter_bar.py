@@ -45,7 +45,6 @@ class FilterBar(QWidget):
             box.setClearButtonEnabled(True)
             box.setMinimumWidth(_NARROWEST_BOX)
             box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            box.setAcceptDrops(False)  # Dropped files are for the window.
             box.returnPressed.connect(self.entered)
             box.textChanged.connect(lambda: self._typing.start())
         self._fault = Remark(session.theme, "filter_fault")

@@ -99,7 +99,6 @@ class InspectorPanel(QFrame):
         listing = framed(column(framed(heading, "bar"), self._filter, self.table, spacing=0))
         halves = (listing, 57), (self.detail, 43)
         self.setLayout(row(split("inspector_split", Qt.Orientation.Horizontal, *halves)))
-        self.detail.raise_()  # Tab follows the stacking order, which a splitter reverses.
 
     def _connect(self) -> None:
         session = self._session

@@ -16,10 +16,11 @@ from workbench.model.devices import Endpoint
 from workbench.model.wording import listed
 from workbench.ui.session import Session
 from workbench.ui.settings.access_check import AccessCheck
-from workbench.ui.widgets.basics import captioned, column, framed, label, line_edit, suggest
+from workbench.ui.widgets.basics import captioned, column, framed, label, line_edit
 from workbench.ui.widgets.entries import Adder, Rows, removable_row
 from workbench.ui.widgets.fields import ComboBox, Options
 from workbench.ui.widgets.form import Form
+from workbench.ui.widgets.suggestions import Suggestions
 
 _MODES = [("Off", "off"), ("RACF, as on z/OS", "racf"), ("OAM, as on other systems", "oam")]
 _WILDCARDS = {
@@ -56,6 +57,7 @@ class AccessForm(Form):
         self._profile = line_edit(f"{name}_profile", "Profile", example, code=True)
         self._holder_kind = ComboBox(f"{name}_holder_kind", "For a user or a group", _HOLDER_KINDS)
         self._holder = line_edit(f"{name}_holder", "Its name", "Name")
+        self._holders = Suggestions(self._holder, self._session.theme)
         self._level = ComboBox(f"{name}_level", "Access")
         self._wildcards = label(role="caption", wrap=True)
         lines = (self._profile,), (self._holder_kind, self._holder), (self._level,)
@@ -81,7 +83,7 @@ class AccessForm(Form):
         self._rules_part.setVisible(rules.mode != "off")
         self._wildcards.setText(_WILDCARDS[rules.mode])
         self._level.offer(_levels(rules.mode))
-        suggest(self._holder, rules.user_names)
+        self._holders.offer(rules.user_names)
         if self.isVisible():
             self._list_rules()
 

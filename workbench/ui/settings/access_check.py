@@ -6,9 +6,10 @@ from workbench.model.access import VERBS, AccessRules
 from workbench.model.devices import Endpoint
 from workbench.model.wording import listed
 from workbench.ui.theme import Theme
-from workbench.ui.widgets.basics import STRETCH, captioned, label, line_edit, named, row, suggest
+from workbench.ui.widgets.basics import STRETCH, captioned, label, line_edit, named, row
 from workbench.ui.widgets.painting import Pill
 from workbench.ui.widgets.remarks import PillLabel
+from workbench.ui.widgets.suggestions import Suggestions
 
 
 class AccessCheck(QWidget):
@@ -17,6 +18,7 @@ class AccessCheck(QWidget):
         self._rules = AccessRules()
         self._endpoint: Endpoint | None = None
         self._who = line_edit(f"{prefix}_check", "The user to check", "A user's name")
+        self._users = Suggestions(self._who, theme)
         self._who.textChanged.connect(self._show_decision)
         self._answers = {verb: PillLabel(theme, f"{prefix}_may_{verb}") for verb in VERBS}
         self._why = named(label(role="caption", wrap=True), f"{prefix}_why", "Why")
@@ -28,7 +30,7 @@ class AccessCheck(QWidget):
     def show_for(self, rules: AccessRules, endpoint: Endpoint | None) -> None:
         self._rules, self._endpoint = rules, endpoint
         self.setVisible(rules.mode != "off" and endpoint is not None)
-        suggest(self._who, rules.user_names)
+        self._users.offer(rules.user_names)
         if not self._who.text():
             self._who.setText(next(iter(rules.user_names), ""))
         self._show_decision()

@@ -33,7 +33,7 @@ class RealDialog(Dialog):
         self._verdict.say(_what_it_does(session.definitions), "neutral")
         self._reply = TokenView(self.theme, "real_reply", "The reply")
         self._reply.setPlaceholderText("The reply shows here once it has come.")
-        self._journey = JourneyTable("real_journey")
+        self._journey = JourneyTable("real_journey", self.theme)
         self.body.addWidget(self._form)
         self.body.addWidget(self._verdict)
         self.body.addLayout(_captioned("The reply", self._reply), 2)

@@ -1,15 +1,14 @@
 """Labels, buttons, actions and layouts, each made with its names and its look."""
 
 import html
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QMimeData, QPoint, QSize, QStringListModel, Qt
+from PySide6.QtCore import QMimeData, QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QCompleter,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -89,16 +88,9 @@ class ElidedLabel(QLabel):
             painter.drawText(area, int(self.alignment()), shown)
 
 
-def suggest(edit: QLineEdit, texts: Sequence[str]) -> None:
-    """Offers completions as the user types. Any other text will still do."""
-    completer = edit.completer() or QCompleter(edit)
-    completer.setModel(QStringListModel(texts, completer))
-    completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-    edit.setCompleter(completer)
-
-
 def line_edit(name: str, spoken: str, placeholder: str = "", *, code: bool = False) -> QLineEdit:
     edit = named(QLineEdit(placeholderText=placeholder), name, spoken)
+    edit.setAcceptDrops(False)  # Dropped files are for the window.
     return styled(edit, role="code" if code else "")
 
 

@@ -5,29 +5,37 @@ from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QSplitter, QTabBar, QWidget
 
+_BY_TAB = Qt.FocusPolicy.TabFocus, Qt.FocusPolicy.StrongFocus, Qt.FocusPolicy.WheelFocus
 _ARROWS = Qt.Key.Key_Left, Qt.Key.Key_Right
 
 
 def order_tabs_as_laid_out(root: QWidget) -> None:
     """Qt's Tab order is that of creation, which is wrong for parts that are built when needed."""
-    widgets = _in_reading_order(root)
-    stops = [each for each in widgets if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
-    for first, second in pairwise(each for each in stops if each.focusProxy() is None):
+    for first, second in pairwise(_tab_stops(root)):
         QWidget.setTabOrder(first, second)
 
 
-def _in_reading_order(parent: QWidget) -> Iterator[QWidget]:
-    """Children stand in the order of their layout, which adopted them.
+def _tab_stops(root: QWidget) -> Iterator[QWidget]:
+    ahead = _children_in_order(root)[::-1]
+    while ahead:
+        widget = ahead.pop()
+        if widget.focusPolicy() in _BY_TAB and widget.focusProxy() is None:
+            yield widget
+        ahead += _children_in_order(widget)[::-1]
+
+
+def _children_in_order(parent: QWidget) -> list[QWidget]:
+    """Children stand in the order of their layout, which adopted them. A splitter's do not.
 
     Asking the layout itself would make wrappers for its items, which outlive them and crash.
     """
     widgets = (each for each in parent.children() if isinstance(each, QWidget))
     children = [each for each in widgets if not each.isWindow()]
-    for child in sorted(children, key=lambda each: not isinstance(each, QTabBar)):
-        yield child
-        yield from _in_reading_order(child)
+    if isinstance(parent, QSplitter):
+        return sorted(children, key=parent.indexOf)
+    return sorted(children, key=lambda each: not isinstance(each, QTabBar))
 
 
 class _ArrowKeeper(QObject):

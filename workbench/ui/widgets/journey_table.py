@@ -24,9 +24,7 @@ _SIGNS = {
 
 
 class JourneyTable(WrappingTable):
-    """With a theme, each event has an icon."""
-
-    def __init__(self, name: str, theme: Theme | None = None) -> None:
+    def __init__(self, name: str, theme: Theme) -> None:
         super().__init__(name, "Journey", ["When", "What"], theme)
         self._journey: Sequence[JourneyEvent] = ()
 
