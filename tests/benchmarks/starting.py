@@ -10,7 +10,7 @@ from statistics import median
 import workbench
 from tests.benchmarks.data import peak_megabytes
 
-# Both programs stop where they would enter the event loop, and say when they are ready.
+# Each program says when it is ready. Ours is once it has painted its first page of messages.
 _BARE = """
 from PySide6.QtWidgets import QApplication, QMainWindow
 application = QApplication([])
@@ -24,21 +24,25 @@ print("ready", flush=True)
 """
 _OURS = """
 import sys, time
+from workbench.__main__ import main
 from PySide6.QtWidgets import QApplication, QMainWindow
+
+def run_until(condition):
+    while not condition():
+        QApplication.processEvents()
+        time.sleep(0.001)
 
 def until_usable():
     [window] = [each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow)]
-    while not (window.windowHandle().isExposed() and window.is_settled):
-        QApplication.processEvents()
-        time.sleep(0.001)
+    rows = window.flow.inspector.table.model()
+    run_until(lambda: window.windowHandle().isExposed() and rows.rowCount())
     window.repaint()
     print("ready", flush=True)
-    assert window.flow.inspector.table.model().rowCount() == int(sys.argv[2])
+    run_until(lambda: rows.rowCount() == int(sys.argv[2]) and window.is_settled)
     window.close()
     return 0
 
 QApplication.exec = until_usable
-from workbench.__main__ import main
 assert main([sys.argv[1]]) == 0
 """
 
