@@ -2,11 +2,13 @@ import sqlite3
 import sys
 from contextlib import closing
 from dataclasses import fields, replace
+from unittest.mock import Mock
 
 import pytest
 
 from tests.samples import bodies
 from workbench import Message
+from workbench.store import rows
 
 
 def row_counts(path):
@@ -99,3 +101,16 @@ def test_a_commit_that_is_interrupted_once_it_is_on_the_disk_stands(qm):
     with pytest.raises(KeyboardInterrupt):
         app.commit()
     assert (qm.depth("Q"), app.get("Q").text, qm.depth("Q")) == (1, "second", 0)
+
+
+def test_gets_that_take_many_queues_in_turn_read_each_message_about_once(qm, monkeypatch):
+    queues, app = [f"Q{number}" for number in range(12)], qm.connect()
+    for queue in queues:
+        qm.define_queue(queue)
+        for number in range(200):
+            app.put(queue, str(number), syncpoint=True)
+    app.commit()
+    monkeypatch.setattr(rows, "to_message", reading := Mock(wraps=rows.to_message))
+    for number in range(200):
+        assert {app.get(queue, syncpoint=True).text for queue in queues} == {str(number)}
+    assert 2_400 <= reading.call_count < 3 * 2_400

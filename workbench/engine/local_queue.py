@@ -7,7 +7,7 @@ from workbench.model.reasons import MQError, Reason
 from workbench.model.wording import counted
 from workbench.store.loader import Loader
 
-_READ_AHEAD = 64
+_MOST_READ_AHEAD = 64
 
 
 class LocalQueue:
@@ -18,6 +18,7 @@ class LocalQueue:
         self.uncommitted_depth = 0
         self.lineup = Lineup(self._waiting)
         self._loader = loader
+        self._found_at_hand = 0
 
     def define(self, definition: Queue) -> None:
         self.definition = definition
@@ -30,7 +31,18 @@ class LocalQueue:
         if entry is None:
             return None
         _, key = entry
-        return self._loader.at_hand(key) or self._loader.load(key, self.lineup.next(_READ_AHEAD))
+        if message := self._loader.at_hand(key):
+            self._found_at_hand += 1
+            return message
+        return self._load_with_followers(key)
+
+    def _load_with_followers(self, key: int) -> Message:
+        """Reads ahead twice what was of use last time. Many busy queues crowd each other out of
+        the loader, and would otherwise each read a full load for every get.
+        """
+        worth_reading = min(2 * self._found_at_hand + 1, _MOST_READ_AHEAD)
+        self._found_at_hand = 0
+        return self._loader.load(key, self.lineup.next(worth_reading))
 
     @property
     def depth(self) -> int:
