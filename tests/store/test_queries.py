@@ -1,6 +1,8 @@
 import pytest
 
 from tests.samples import admission, bodies, facilities
+from workbench.manager import workspace_of
+from workbench.model.filters import Wildcard
 
 FACILITIES = ["ICU_2", "ICUX2", "ICU%", "ICU[2]", "ICU_2+7F3A", "ICU?2", "O'Hara"]
 
@@ -42,3 +44,19 @@ def test_a_limit_gives_the_first_matches(qm):
         qm.connect().put("Q", text)
     assert bodies(qm.messages("Q", text="needle", limit=2)) == ["needle 1", "needle 2"]
     assert bodies(qm.messages("Q", limit=1)) == ["hay"]
+
+
+def test_a_search_is_not_misled_when_another_facility_takes_over_an_id(qm, monkeypatch):
+    qm.alter("Q", history=0)
+    app = qm.connect()
+    app.put("Q", "x", sending_facility="OLD")
+    app.get("Q")
+
+    def matches_while_the_owner_works(_wildcard, name):
+        workspace_of(qm).engine.compact()
+        app.put("Q", "x", sending_facility="NEW")
+        return name == "OLD"
+
+    monkeypatch.setattr(Wildcard, "matches", matches_while_the_owner_works)
+    assert facilities(qm.messages("Q", facility="OLD")) == []
+    assert facilities(qm.messages("Q")) == ["NEW"]

@@ -84,7 +84,7 @@ class Queries:
         query = self._select(wanted, HeaderRow.facility_id, fn.COUNT())
         counts = self._fetch(query.group_by(HeaderRow.facility_id))
         names = dict(self._fetch(FacilityRow.select(FacilityRow.id, FacilityRow.name)))
-        named = [(names[number], count) for number, count in counts if number in names]
+        named = [(names[number], count) for number, count in counts]
         return sorted(named, key=lambda each: (-each[1], each[0]))
 
     def with_id(

@@ -134,13 +134,17 @@ class Reader:
 
     @contextmanager
     def _borrowed(self) -> Iterator[Queries]:
+        """All that is asked of it sees one moment, though the owner may commit meanwhile."""
         with self._lock:
             if self._closed:
                 raise WorkspaceError(f"{self.path} has been closed.")
             database, queries = self._idle.pop() if self._idle else self._connect()
+        connection = database.connection()
         try:
+            connection.execute("BEGIN")
             yield queries
         finally:
+            connection.rollback()
             with self._lock:
                 if self._closed:
                     database.close()
