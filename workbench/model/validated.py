@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import VERSION, BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from workbench.model.errors import DefinitionError, Problem
@@ -26,13 +26,17 @@ _PLAINER = {
     "less_than_equal": "The most is {le:,}.",
 }
 
+# Building every validator at import would hold up each start, and most are never used. But before
+# pydantic 2.14, two threads that are the first to use one break it for each other.
+_IS_BUILT_LATE = tuple(map(int, VERSION.split(".")[:2])) >= (2, 14)
 
 MayBeNone = BeforeValidator(lambda value: None if value == NO_VALUE else value)
 
 
 class Validated(BaseModel):
-    # Building every validator at import would hold up each start, and most are never used.
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, defer_build=_IS_BUILT_LATE
+    )
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
