@@ -12,6 +12,10 @@ from typing import IO, Any
 @contextmanager
 def replacing(target: Path, mode: str, *, is_private: bool, **options: Any) -> Iterator[IO[Any]]:
     """Writes beside the target, and takes its place only once all is on the disk."""
+    if target.is_fifo() or target.is_char_device():  # It holds nothing, and must stay what it is.
+        with target.open(mode, **options) as file:
+            yield file
+        return
     target = target.resolve()
     was_there = target.exists()
     if was_there:
@@ -20,11 +24,11 @@ def replacing(target: Path, mode: str, *, is_private: bool, **options: Any) -> I
     draft.touch(0o600 if is_private else 0o666, exist_ok=False)
     try:
         with draft.open(mode, **options) as file:
+            if was_there and not is_private:
+                shutil.copymode(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if was_there and not is_private:
-            shutil.copymode(target, draft)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
