@@ -1,5 +1,6 @@
 import gc
 import pickle
+from enum import Enum
 
 import pytest
 
@@ -144,3 +145,10 @@ def test_a_unit_of_work_has_a_limit_and_stays_usable_at_it(qm):
         app.get("Q", syncpoint=True)
     app.commit()
     assert bodies(qm.messages("Q")) == ["one", "two"]
+
+
+def test_a_journey_names_an_alias_that_was_given_as_an_enum(qm):
+    qm.define_alias("FRONT", target="Q")
+    names = Enum("names", {"ENTRANCE": "FRONT"}, type=str)
+    [event] = qm.journey(qm.connect().put(names.ENTRANCE, "x"))
+    assert event.detail == "through FRONT"

@@ -52,7 +52,7 @@ class Catalog:
                 raise MQError(Reason.PUT_INHIBITED, f"Puts to {endpoint.name} are disabled.")
             if verb != "put" and not endpoint.get_enabled:
                 raise MQError(Reason.GET_INHIBITED, _why_no_gets(endpoint))
-        return Resolved(named, queue, "" if name == queue.name else f"through {name}")
+        return Resolved(named, queue, "" if name == queue.name else f"through {named.name}")
 
     def base(self, name: str) -> LocalQueue:
         """For looking and repairing, which neither access nor inhibition limits."""
