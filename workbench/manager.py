@@ -199,9 +199,8 @@ class QueueManager:
         wanted = self._filter(queue, "error", facility, None)
         if only is not None:
             [keys], places = self._workspace.reader.search(wanted), set(only)
-            wanted = replace(
-                wanted, keys=[key for place, key in enumerate(keys, start=1) if place in places]
-            )
+            picked = [key for place, key in enumerate(keys, start=1) if place in places]
+            wanted = replace(wanted, keys=picked)
         return self._engine.repair(lambda repair: repair.requeue(wanted)).done
 
     # Looking

@@ -59,9 +59,8 @@ class Engine:
             try:
                 for unit in list(self._ledger.open_units):
                     unit.lost_to_closing = True
-                    self._ledger.back_out(
-                        unit, counted=not abruptly, why="the queue manager closed"
-                    )
+                    why = "the queue manager closed"
+                    self._ledger.back_out(unit, counted=not abruptly, why=why)
                 if not abruptly:
                     with suppress(WorkspaceError):  # The next opening drops them anyway.
                         self._drop_non_persistent()

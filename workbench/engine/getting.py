@@ -31,9 +31,8 @@ class Selector:
         return bool(self.message_id or self.correlation_id)
 
     def accepts(self, header: Header) -> bool:
-        return self.message_id in (None, header.message_id) and (
-            self.correlation_id in (None, header.correlation_id)
-        )
+        has_the_id = self.message_id in (None, header.message_id)
+        return has_the_id and self.correlation_id in (None, header.correlation_id)
 
 
 ANY = Selector()
@@ -145,10 +144,8 @@ class Getting:
         return min([*own, committed] if committed else own, key=_position, default=None)
 
     def _unlocked(self, queue: LocalQueue, selector: Selector) -> Iterator[Message]:
-        after = -1
-        while entries := self._loader.waiting(
-            queue.name, after, WINDOW, selector.message_id, selector.correlation_id
-        ):
+        after, ids = -1, (selector.message_id, selector.correlation_id)
+        while entries := self._loader.waiting(queue.name, after, WINDOW, *ids):
             unlocked = (key for _, key in entries if key not in queue.lineup.locked)
             yield from map(self._loader.load, unlocked)
             after = entries[-1][0]

@@ -161,7 +161,6 @@ class Ledger:
             changes.altered.append(replace(message, backout_count=count))
             if count <= _MOST_BACKOUTS_RECORDED:
                 detail = f"backout count {count}" + (f", {why}" if why else "")
-                changes.events.append(
-                    self.event(message.message_id, Happening.BACKED_OUT, message.queue, detail)
-                )
+                event = self.event(message.message_id, Happening.BACKED_OUT, message.queue, detail)
+                changes.events.append(event)
         return changes

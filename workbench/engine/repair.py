@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from workbench.engine.catalog import Catalog
 from workbench.engine.guard import Guard
@@ -45,27 +46,19 @@ class Repair:
     def requeue(self, wanted: MessageFilter, is_cancelled: IsCancelled = _never) -> Repaired:
         """Moves error messages to the tail of their queues. Set runs only where it failed."""
         wanted = replace(wanted, state=State.ERROR)
-        unmarked = [
-            each
-            for chunk in self._chunks(wanted, is_cancelled)
-            for each in chunk
-            if each.set_failed
-        ]
-        markings = self._markings([(each.key, each.queue) for each in unmarked], is_cancelled)
+        failed = chain.from_iterable(self._chunks(wanted, is_cancelled))
+        unmarked = [(each.key, each.queue) for each in failed if each.set_failed]
+        markings = self._markings(unmarked, is_cancelled)
 
         def requeue_one(header: Header, changes: Changes, job: Repaired) -> None:
-            if header.set_failed:
-                header = (
-                    markings[header.key].applied_to(header) if header.key in markings else header
-                )
+            if header.set_failed and header.key in markings:
+                header = markings[header.key].applied_to(header)
             if not header.set_failed:
-                changes.events.append(
-                    self._ledger.event(header.message_id, Happening.REQUEUED, header.queue)
-                )
+                event = self._ledger.event(header.message_id, Happening.REQUEUED, header.queue)
+                changes.events.append(event)
                 header = self._at_the_tail(header)
-                job.counts.update(
-                    {(header.queue, State.ERROR): -1, (header.queue, State.QUEUED): 1}
-                )
+                job.counts[header.queue, State.ERROR] -= 1
+                job.counts[header.queue, State.QUEUED] += 1
                 job.done += 1
             changes.altered.append(header)
 
@@ -91,9 +84,8 @@ class Repair:
 
         def transfer_one(header: Header, changes: Changes, job: Repaired) -> None:
             target.require_fit(header.size)
-            marking = markings.get(header.key) or Marking.by(
-                target.definition, header.sending_facility
-            )
+            unmarked = header.sending_facility
+            marking = markings.get(header.key) or Marking.by(target.definition, unmarked)
             fresh = replace(
                 self._at_the_tail(header),
                 key=self._ledger.next_sequence(),
@@ -103,7 +95,7 @@ class Repair:
             copy = marking.applied_to(fresh)
             how = f"{'copied' if keep else 'moved'} from {header.queue}"
             changes.copied.append(copy)
-            changes.events += self._ledger.arrival_events(copy, how, header.sending_facility)
+            changes.events += self._ledger.arrival_events(copy, how, unmarked)
             job.counts[copy.queue, copy.state] += 1
             job.done += 1
             if not keep:

@@ -59,11 +59,9 @@ class Watermarks:
             event = self._run(self.hooks.handlers(queue.name, "set"), message, Reason.PUT_INHIBITED)
         except HookFailedError as fault:
             return Marking(message.sending_facility, str(fault))
-        return (
-            Marking(event.sending_facility)
-            if event.is_handled
-            else Marking.by(queue, event.sending_facility)
-        )
+        if event.is_handled:
+            return Marking(event.sending_facility)
+        return Marking.by(queue, event.sending_facility)
 
     def verifying_handlers(self, queue: Queue) -> Sequence[Handler]:
         return self.hooks.handlers(queue.name, "verify") if queue.verifies else ()

@@ -28,10 +28,10 @@ def _read_access(given: Any) -> Any:
     if isinstance(given, str) and given.upper() in LEVELS:
         return given.upper()
     words = [given] if isinstance(given, str) else given
-    if isinstance(words, Iterable) and (wanted := {str(word).lower() for word in words}) <= set(
-        VERBS
-    ):
-        return tuple(verb for verb in VERBS if verb in wanted)
+    if isinstance(words, Iterable):
+        wanted = {str(word).lower() for word in words}
+        if wanted.issubset(VERBS):
+            return tuple(verb for verb in VERBS if verb in wanted)
     raise DefinitionError(
         f"Access is a level ({listed(list(LEVELS), 'or')}) or a list of {listed(VERBS)}, not "
         f"{given!r}."
@@ -94,14 +94,12 @@ class AccessRules(Validated):
 
     @property
     def user_names(self) -> list[str]:
-        named = {user.name for user in self.users} | {
-            each.user for each in self.grants if each.user
-        }
-        return sorted(named - {EVERYONE})
+        granted = {each.user for each in self.grants if each.user}
+        return sorted(({user.name for user in self.users} | granted) - {EVERYONE})
 
     def granting(self, grant: Grant) -> Self:
         """It replaces what its holder had on that profile."""
-        return self.but(grants=list(({each.key: each for each in (*self.grants, grant)}).values()))
+        return self.but(grants=list({each.key: each for each in (*self.grants, grant)}.values()))
 
     def revoking(self, grant: Grant) -> Self:
         return self.but(grants=[each for each in self.grants if each.key != grant.key])
@@ -122,35 +120,26 @@ class AccessRules(Validated):
         return self.but(grants=grants)
 
     def covering(self, name: str) -> list[Grant]:
-        return (
-            []
-            if self.mode == "off"
-            else [each for each in self.grants if covers(each.profile, name, self.mode)]
-        )
+        if self.mode == "off":
+            return []
+        return [each for each in self.grants if covers(each.profile, name, self.mode)]
 
     def decide(self, user: str | None, name: str) -> Decision:
-        if self.mode == "off" or user is None:
-            why = (
-                "Access rules are off."
-                if self.mode == "off"
-                else "The administrator may do anything."
-            )
-            return Decision(frozenset(VERBS), None, why)
+        if self.mode == "off":
+            return Decision(frozenset(VERBS), None, "Access rules are off.")
+        if user is None:
+            return Decision(frozenset(VERBS), None, "The administrator may do anything.")
         covering = self.covering(name)
         own = self._held_by(user, covering)
         # RACF picks the profile before it looks at the user; OAM picks among the user's own.
         candidates = own if self.mode == "oam" and own else covering
         if not candidates:
             return Decision(frozenset(), None, f"No profile covers {name}.")
-        profile = max(
-            sorted(each.profile for each in candidates),
-            key=lambda each: specificity(each, self.mode),
-        )
+        profiles = sorted(each.profile for each in candidates)
+        profile = max(profiles, key=lambda each: specificity(each, self.mode))
         entries = self._deciding(user, [each for each in own if each.profile == profile])
-        given = (
-            listed([f"{each.holder} {each.wording(self.mode)}" for each in entries])
-            or f"{user} nothing"
-        )
+        wordings = [f"{each.holder} {each.wording(self.mode)}" for each in entries]
+        given = listed(wordings) or f"{user} nothing"
         allowed = frozenset(verb for each in entries for verb in each.verbs(self.mode))
         return Decision(allowed, profile, f"The profile {profile} decides, and gives {given}.")
 

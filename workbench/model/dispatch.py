@@ -41,9 +41,8 @@ class Dispatch:
 
     @property
     def services(self) -> list[str]:
-        return sorted(
-            {*self.definitions.manager.services, *(service for _, service in self.targets)}
-        )
+        implied = (service for _, service in self.targets)
+        return sorted({*self.definitions.manager.services, *implied})
 
     @property
     def implementations(self) -> dict[str, str]:
@@ -64,9 +63,9 @@ class Dispatch:
         except DefinitionError as error:
             return str(error)
         other = self.definitions.by_name.get(name)
-        return (
-            None if other is None or isinstance(other, Alias) else f"A {other.noun} has this name."
-        )
+        if other is None or isinstance(other, Alias):
+            return None
+        return f"A {other.noun} has this name."
 
     def adding_unit(self, unit: str) -> Definitions:
         if check_qualifier(unit) in self.units:
@@ -78,11 +77,9 @@ class Dispatch:
         if check_qualifier(service) in self.services:
             raise DefinitionError(f"{service} is already in the table.")
         listing = Dispatch(self._listing(services=[*self.services, service]))
-        return (
-            listing.definitions
-            if self.input_queue(service) in self.implementations
-            else listing.adding_implementation(service)
-        )
+        if self.input_queue(service) in self.implementations:
+            return listing.definitions
+        return listing.adding_implementation(service)
 
     def adding_implementation(self, flow: str) -> Definitions:
         queue = Queue.of({"name": self.input_queue(check_qualifier(flow)), "backout_threshold": 3})
@@ -114,18 +111,13 @@ class Dispatch:
             return self.definitions.altering(name, {"target": target})
         alias = Alias.of({"name": name, "target": target, "get_enabled": False})
         sibling = self.interface_queue(list(targets)[-1]) if targets else None
-        return _placed(
-            self.definitions,
-            alias,
-            like=sibling or target,
-            across=0 if sibling else -alias.size[0] - 60,
-        )
+        across = 0 if sibling else -alias.size[0] - 60
+        return _placed(self.definitions, alias, like=sibling or target, across=across)
 
     def withdrawing(self, cell: Cell) -> Definitions:
         """Its row and column stay in the table, so that it can be ticked again."""
-        return self._listing(units=self.units, services=self.services).removing(
-            [self.interface_queue(cell)]
-        )
+        listing = self._listing(units=self.units, services=self.services)
+        return listing.removing([self.interface_queue(cell)])
 
     def _listing(self, **lists: list[str]) -> Definitions:
         return self.definitions.but(manager=self.definitions.manager.but(**lists))
@@ -168,7 +160,6 @@ def _placed(
     neighbour = definitions.by_name.get(like or "")
     if not (neighbour and neighbour.position):
         return definitions.adding(device)
-    spot = layout.free_row(
-        definitions, (neighbour.position[0] + across, neighbour.position[1]), device.size
-    )
+    left, top = neighbour.position
+    spot = layout.free_row(definitions, (left + across, top), device.size)
     return definitions.adding(device.but(position=spot, system=neighbour.system))

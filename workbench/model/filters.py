@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from workbench.model.errors import WorkbenchError
 from workbench.model.message import State
 
 _PERIOD = re.compile(r"(?P<day>\d{4}-\d\d-\d\d)?[ T]*(?P<time>\d\d?(?::\d\d){1,2})?")
+_LENGTH_BY_PARTS = {0: timedelta(days=1), 2: timedelta(minutes=1), 3: timedelta(seconds=1)}
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,8 @@ class MessageFilter:
     @property
     def is_narrowed(self) -> bool:
         """Whether it asks for less than all the messages of its queue and state."""
-        return self != MessageFilter(
-            self.queue, self.state, order=self.order, is_descending=self.is_descending
-        )
+        unsorted = replace(self, order=None, is_descending=False)
+        return unsorted != MessageFilter(self.queue, self.state)
 
 
 def read_period(typed: str, today: date | None = None) -> tuple[float, float]:
@@ -69,9 +69,6 @@ def read_period(typed: str, today: date | None = None) -> tuple[float, float]:
         clock = [int(each) for each in (found["time"] or "").split(":") if each]
         hour, minute, second = [*clock, 0, 0, 0][:3]
         start = datetime.combine(day, time(hour, minute, second))
-        length = {0: timedelta(days=1), 2: timedelta(minutes=1), 3: timedelta(seconds=1)}[
-            len(clock)
-        ]
-        return start.timestamp(), (start + length).timestamp()
+        return start.timestamp(), (start + _LENGTH_BY_PARTS[len(clock)]).timestamp()
     except (ValueError, OverflowError, OSError):
         raise WorkbenchError("Give a time as 10:15, 2031-04-05 or 2031-04-05 10:15:30.") from None

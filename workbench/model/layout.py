@@ -1,7 +1,7 @@
 """Where things go on the canvas when nobody has said, or when the user asks for a tidy layout."""
 
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import count, product
 
 from workbench.model.arrangement import Point, Size, arrange
 from workbench.model.definitions import Definitions, System
@@ -46,9 +46,8 @@ def tidied(definitions: Definitions) -> Definitions:
         boxes = [(*spots[each.name], *each.size) for each in members]
         sizes[f"system {system.name}"] = _around(boxes)[2:] if boxes else EMPTY_FRAME
     sizes |= {_block(each): each.size for each in definitions.devices if not each.system}
-    corners = arrange(
-        sizes, [(block_of[start], block_of[end]) for start, end in definitions.arrows]
-    )
+    arrows = [(block_of[start], block_of[end]) for start, end in definitions.arrows]
+    corners = arrange(sizes, arrows)
     return definitions.but(
         systems=[
             each.but(frame=(*corners[f"system {each.name}"], *sizes[f"system {each.name}"]))
@@ -66,10 +65,8 @@ def carried(definitions: Definitions, system_name: str, across: int, down: int) 
     system = definitions.system(system_name)
     assert system.frame, "the layout is completed before it is edited"
     frame = (*_shifted(system.frame[:2], across, down), *system.frame[2:])
-    members = _members(definitions, system)
-    return definitions.altering_system(system_name, {"frame": frame}).replacing(
-        *(shifted(each, across, down) for each in members)
-    )
+    moved = [shifted(each, across, down) for each in _members(definitions, system)]
+    return definitions.altering_system(system_name, {"frame": frame}).replacing(*moved)
 
 
 def shifted(device: Device, across: int, down: int) -> Device:
@@ -108,15 +105,10 @@ def free_spot(
 ) -> Point:
     """The closest place to `near` where something of that size covers no device."""
     boxes = [_grown(_box(each), _PADDING) for each in definitions.devices]
-    boxes += [
-        _grown(each.frame, _PADDING)
-        for each in definitions.systems
-        if each.frame and clear_of_systems
-    ]
-    reach = range(-20, 21)
-    steps = sorted(
-        ((x * 40, y * 40) for x in reach for y in reach), key=lambda s: s[0] ** 2 + s[1] ** 2
-    )
+    if clear_of_systems:
+        boxes += [_grown(each.frame, _PADDING) for each in definitions.systems if each.frame]
+    reach = range(-800, 801, 40)
+    steps = sorted(product(reach, reach), key=lambda step: step[0] ** 2 + step[1] ** 2)
     spots = (snapped(near[0] + across, near[1] + down) for across, down in steps)
     free = (spot for spot in spots if not any(_overlap(box, (*spot, *size)) for box in boxes))
     return next(free, _below(definitions))
@@ -166,10 +158,8 @@ def _around(boxes: Sequence[Frame]) -> Frame:
 
 def _union(frames: Sequence[Frame]) -> Frame:
     left, top = min(each[0] for each in frames), min(each[1] for each in frames)
-    right, bottom = (
-        max(each[0] + each[2] for each in frames),
-        max(each[1] + each[3] for each in frames),
-    )
+    right = max(each[0] + each[2] for each in frames)
+    bottom = max(each[1] + each[3] for each in frames)
     return left, top, right - left, bottom - top
 
 

@@ -24,11 +24,12 @@ def register_functions(database: SqliteDatabase) -> None:
     def has_text(body: bytes, encoding: str, folded_text: str) -> bool:
         return folded_text in body.decode(encoding, errors="replace").casefold()
 
+    def is_like(value: str, pattern: str) -> bool:
+        return Wildcard(pattern).matches(value)
+
     connection = database.connection()
     connection.create_function("has_text", 3, has_text, deterministic=True)
-    connection.create_function(
-        "is_like", 2, lambda value, pattern: Wildcard(pattern).matches(value), deterministic=True
-    )
+    connection.create_function("is_like", 2, is_like, deterministic=True)
 
 
 def among(column: Any, numbers: Sequence[int]) -> Any:
@@ -42,26 +43,18 @@ def header_conditions(wanted: MessageFilter) -> Iterator[Any]:
         yield among(HeaderRow.key, wanted.keys)
     # The indexes start with the queue and the state, so naming them all lets one be used.
     queues = QueueRow.select(QueueRow.id)
-    yield (
-        HeaderRow.queue_id.in_(queues)
-        if wanted.queue is None
-        else HeaderRow.queue_id == queues.where(QueueRow.name == wanted.queue)
-    )
-    yield (
-        HeaderRow.state.in_(list(State))
-        if wanted.state is None
-        else HeaderRow.state == wanted.state
-    )
-    for column, pattern in (
-        (HeaderRow.type, wanted.type),
-        (HeaderRow.control_id, wanted.control_id),
-    ):
-        if pattern is not None:
-            yield (
-                _like(column, pattern.split("*"))
-                if _suits_like(pattern)
-                else fn.is_like(column, pattern)
-            )
+    if wanted.queue is None:
+        yield HeaderRow.queue_id.in_(queues)
+    else:
+        yield HeaderRow.queue_id == queues.where(QueueRow.name == wanted.queue)
+    if wanted.state is None:
+        yield HeaderRow.state.in_(list(State))
+    else:
+        yield HeaderRow.state == wanted.state
+    if wanted.type is not None:
+        yield _fits(HeaderRow.type, wanted.type)
+    if wanted.control_id is not None:
+        yield _fits(HeaderRow.control_id, wanted.control_id)
     if wanted.id is not None:
         yield _is_id(HeaderRow.message_id, wanted.id) | _is_id(HeaderRow.correlation_id, wanted.id)
     if wanted.since is not None:
@@ -75,11 +68,8 @@ def with_text(query: Any, text: str) -> Any:
     decoded = fn.has_text(BodyRow.data, HeaderRow.encoding, text.casefold())
     is_there: Any = decoded
     if _suits_like(text):
-        is_there = Case(
-            None,
-            [(BodyRow.has_zero_bytes, decoded)],
-            _like(Cast(BodyRow.data, "TEXT"), ["", text, ""]),
-        )
+        as_it_is = _like(Cast(BodyRow.data, "TEXT"), ["", text, ""])
+        is_there = Case(None, [(BodyRow.has_zero_bytes, decoded)], as_it_is)
     return query.join(BodyRow, JOIN.CROSS).where(BodyRow.key == HeaderRow.body_key, is_there)
 
 
@@ -92,6 +82,12 @@ def ordering(wanted: MessageFilter) -> list[Any]:
     elif wanted.order:
         columns.insert(0, getattr(HeaderRow, wanted.order))
     return [column.desc() if wanted.is_descending else column for column in columns]
+
+
+def _fits(column: Any, pattern: str) -> Any:
+    if _suits_like(pattern):
+        return _like(column, pattern.split("*"))
+    return fn.is_like(column, pattern)
 
 
 def _suits_like(text: str) -> bool:

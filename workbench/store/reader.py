@@ -54,9 +54,8 @@ class Reader:
 
         A text search yields after every chunk, hits or none, so that its caller can stop it.
         """
-        if wanted.text and wanted == MessageFilter(
-            wanted.queue or "", wanted.state or State.QUEUED, text=wanted.text
-        ):
+        by_text = MessageFilter(wanted.queue or "", wanted.state or State.QUEUED, text=wanted.text)
+        if wanted.text and wanted == by_text:
             yield from self._scan(wanted)
             return
         with self._borrowed() as queries:
@@ -86,9 +85,8 @@ class Reader:
     def messages(self, wanted: MessageFilter, limit: int | None = None) -> Iterator[Message]:
         """Loaded one at a time; one that leaves the wanted state meanwhile is left out."""
         loaded = (self.message(key) for batch in self.search(wanted, limit) for key in batch)
-        return islice(
-            (each for each in loaded if each and wanted.state in (None, each.state)), limit
-        )
+        still_there = (each for each in loaded if each and wanted.state in (None, each.state))
+        return islice(still_there, limit)
 
     def headers(self, keys: Sequence[int]) -> list[Header]:
         with self._borrowed() as queries:
@@ -110,15 +108,13 @@ class Reader:
                 requests = queries.with_id("message_id", message.correlation_id)
                 # Where the correlation id is passed on, both have it, and only one has a reply-to.
                 alike = queries.with_id("correlation_id", message.correlation_id)
-                (replies if message.reply_to else requests).extend(
-                    each for each in alike if bool(each.reply_to) != bool(message.reply_to)
-                )
+                others = [each for each in alike if bool(each.reply_to) != bool(message.reply_to)]
+                (replies if message.reply_to else requests).extend(others)
             found = {"reply": replies, "request": requests}
             for event in queries.journey(message.message_id):
                 if event.related_id:
-                    found["original" if event.kind is Happening.PUT else "edited copy"] = (
-                        queries.with_id("message_id", event.related_id)
-                    )
+                    relation = "original" if event.kind is Happening.PUT else "edited copy"
+                    found[relation] = queries.with_id("message_id", event.related_id)
         return {relation: headers[0] for relation, headers in found.items() if headers}
 
     def back_up(self, target: Path) -> None:

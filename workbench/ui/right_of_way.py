@@ -41,7 +41,7 @@ class RightOfWay:
         widget.installEventFilter(_SteeringWatcher(widget, self))
 
     def steer(self) -> None:
-        """The user has dragged or scrolled. It is taken from now until the next frame is done."""
+        """The user has dragged or scrolled. It is taken from now until the next block ends."""
         self._steering_ends = time.monotonic() + _STEERING_LINGERS
         self._is_free.clear()
 

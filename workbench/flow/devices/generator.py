@@ -29,14 +29,11 @@ class GeneratorBehaviour(Behaviour[Generator]):
             return False
         chance = random.Random(f"{device.seed}/{number}")
         invent = invented.hl7 if device.format == "hl7" else invented.mt
-        body, content = read_body(
-            invent(chance, device.sender(chance.choice(device.facilities)), number)
-        )
+        sender = device.sender(chance.choice(device.facilities))
+        body, content = read_body(invent(chance, sender, number))
+        draft = Draft(body=body, content=content, note=f"from {device.name}")
         try:
-            trip.send(
-                trip.links_out_of(device)[0],
-                Draft(body=body, content=content, note=f"from {device.name}"),
-            )
+            trip.send(trip.links_out_of(device)[0], draft)
         except MessageFaultError as fault:
             raise ObstacleError(str(fault)) from fault  # It has no error queue.
         trip.count(device)

@@ -38,10 +38,8 @@ class ServiceBehaviour(Behaviour[Service]):
         examined = trip.engine.take_next(trip.unit, device.input_queue)
         if examined is None or examined.fault:
             return examined is not None
-        request, queue = (
-            examined.message,
-            find_base(trip.engine.definitions, examined.message.queue),
-        )
+        request = examined.message
+        queue = find_base(trip.engine.definitions, request.queue)
         if queue.is_poison(request):
             _set_aside(request, queue, trip)
             return True
@@ -63,9 +61,8 @@ def _serve(service: Service, request: Message, trip: Trip) -> None:
     outcome = "it has no reply-to queue, so no reply was sent"
     if request.reply_to:
         try:
-            trip.engine.put(
-                trip.unit, request.reply_to, _reply(service, request, trip.engine.clock())
-            )
+            reply = _reply(service, request, trip.engine.clock())
+            trip.engine.put(trip.unit, request.reply_to, reply)
         except MQError as error:
             if error.reason in _FAULTS_OF_THE_SURROUNDINGS:
                 raise
@@ -80,9 +77,8 @@ def _reply(service: Service, request: Message, now: float) -> Draft:
     if service.reply == "ack":
         if request.format != "hl7":
             raise MessageFaultError("it is not HL7, so no ACK can answer it.")
-        text = acknowledgement(
-            request.text, request.message_id[-8:].hex().upper(), datetime.fromtimestamp(now)
-        )
+        control_id = request.message_id[-8:].hex().upper()
+        text = acknowledgement(request.text, control_id, datetime.fromtimestamp(now))
         body = text.encode(encoding, errors="replace")
     elif service.reply == "template":
         text = _PLACEHOLDER.sub(
@@ -107,8 +103,7 @@ def _reply(service: Service, request: Message, now: float) -> Draft:
 def _set_aside(request: Message, queue: Queue, trip: Trip) -> None:
     for refuge in poison_refuges(trip.definitions, queue) if request.hops < MOST_HOPS else []:
         with suppress(MQError):
-            trip.engine.put(
-                trip.unit, refuge.queue, Draft.set_aside(request, refuge.dead_letter_reason)
-            )
+            draft = Draft.set_aside(request, refuge.dead_letter_reason)
+            trip.engine.put(trip.unit, refuge.queue, draft)
             return
     trip.engine.settle(trip.unit, request, rejected(poison_error(request)))

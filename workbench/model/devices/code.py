@@ -50,11 +50,8 @@ class Code(Device):
         return f".{attribute}=" in names or bool(names & _ROUNDABOUT_WAYS)
 
     def following(self, renames: Mapping[str, str]) -> Self:
-        return (
-            super()
-            .following(renames)
-            .but(hook_queues=[renames.get(each, each) for each in self.hook_queues])
-        )
+        hook_queues = [renames.get(each, each) for each in self.hook_queues]
+        return super().following(renames).but(hook_queues=hook_queues)
 
 
 def doubt_about(code: str) -> tuple[str, int | None] | None:

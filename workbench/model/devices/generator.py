@@ -37,9 +37,8 @@ class Generator(Device):
 
     @property
     def summary(self) -> str:
-        return f"{self.format.upper()}, " + (
-            f"{self.rate:g} a second" if self.rate else "in a burst"
-        )
+        pace = f"{self.rate:g} a second" if self.rate else "in a burst"
+        return f"{self.format.upper()}, {pace}"
 
     def sender(self, facility: str) -> str:
         """The sending facility of its messages from one of its facilities."""

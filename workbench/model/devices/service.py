@@ -40,8 +40,5 @@ class Service(Device):
         return [(self.input_queue, self.name)]
 
     def following(self, renames: Mapping[str, str]) -> Self:
-        return (
-            super()
-            .following(renames)
-            .but(input_queue=renames.get(self.input_queue, self.input_queue))
-        )
+        input_queue = renames.get(self.input_queue, self.input_queue)
+        return super().following(renames).but(input_queue=input_queue)
