@@ -142,6 +142,34 @@ def test_an_unsaved_recording_is_not_dropped_without_asking(recorded):
     assert recorded.hands.find("steps_list", QListWidget).count() == 7
 
 
+def test_a_closed_recording_opens_again_as_it_was_edited(recorded, tmp_path):
+    hands = recorded.hands
+    hands.type("Typed over the title")
+    hands.click("steps_remove")
+    hands.click("steps_close")
+    recorded.answer(yes=True)
+    assert not hands.is_showing("steps")
+    hands.menu("edit_recording")
+    hands.click("steps_save")
+    hands.choose_file(tmp_path / "lesson.toml")
+    lesson = read_scenario(tmp_path / "lesson.toml")
+    assert (lesson.title, len(lesson.steps)) == ("Typed over the title", 6)
+
+
+def test_only_the_last_recording_can_be_edited(window):
+    with pytest.raises(AssertionError, match="disabled"):
+        window.hands.menu("edit_recording")
+    for minutes in (2, 1):
+        window.hands.menu("record")
+        for _ in range(minutes):
+            window.hands.click("recording_wait")
+        window.hands.click("recording_stop")
+        window.hands.click("steps_close")
+        window.answer(yes=True)
+    window.hands.menu("edit_recording")
+    assert recorded_steps(window.hands) == ["1. 60 seconds pass"]
+
+
 def test_enter_presses_the_button_that_has_the_focus(recorded):
     recorded.hands.find("steps_remove", QWidget).setFocus()
     recorded.hands.press("Return")

@@ -18,7 +18,7 @@ from workbench.scenarios.steps.traffic import Wait
 from workbench.ui.documents import Documents
 from workbench.ui.session import Session
 from workbench.ui.steps_dialog import StepsDialog
-from workbench.ui.widgets.basics import button, row
+from workbench.ui.widgets.basics import action, button, row
 from workbench.ui.widgets.remarks import Remark
 
 _MINUTE = 60
@@ -39,6 +39,9 @@ class Recorder(QFrame):
         self._steps: list[Step] = []
         self._known = session.definitions
         self._return_to = session.workspace.path
+        self._dialog: StepsDialog | None = None
+        self.reopen = action(self, "edit_recording", "&Edit the last recording…", self._edit)
+        self.reopen.setEnabled(False)
         theme = session.theme
         self._remark = Remark(theme, "recording", banner=True)
         wait = button(theme, "recording_wait", "Let a minute pass", self._pass_time, "timer-sand")
@@ -98,5 +101,15 @@ class Recorder(QFrame):
             self.hide()
             if steps := tuple(self._steps):
                 story = replace(performance.scenario, title="A recorded story", steps=steps)
-                story = laid_out_like(story, self._known)
-                StepsDialog(self, self._session, story, self._present).open()
+                self._keep(laid_out_like(story, self._known))
+                self._edit()
+
+    def _keep(self, story: Scenario) -> None:
+        if self._dialog:
+            self._dialog.deleteLater()
+        self._dialog = StepsDialog(self, self._session, story, self._present)
+        self.reopen.setEnabled(True)
+
+    def _edit(self) -> None:
+        if self._dialog:
+            self._dialog.open()

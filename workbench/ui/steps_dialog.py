@@ -27,6 +27,10 @@ from workbench.ui.widgets.dialogs import Dialog, ask
 from workbench.ui.widgets.remarks import Remark
 
 _WHAT_SAVING_DOES = "When it is saved, each step expects whatever it changes, in this order."
+_UNSAVED = (
+    "It has not been saved as it is now. Until you quit or make another recording, "
+    "Scenarios > Edit the last recording brings it back."
+)
 
 
 class StepsDialog(Dialog):
@@ -38,6 +42,7 @@ class StepsDialog(Dialog):
         present: Callable[[Scenario], object],
     ) -> None:
         super().__init__(parent, session.theme, "steps", "The recorded steps")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)  # It can be opened again.
         self._session = session
         self._scenario = scenario
         self._steps = list(scenario.steps)
@@ -45,6 +50,7 @@ class StepsDialog(Dialog):
         theme = session.theme
         self._title = line_edit("steps_title", "Title")
         self._title.setText(scenario.title)
+        self._title.selectAll()
         self._list = styled(named(QListWidget(), "steps_list", "Steps"), role="well")
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         narration = QPlainTextEdit(tabChangesFocus=True)
@@ -79,8 +85,7 @@ class StepsDialog(Dialog):
         if self._saved == self._as_edited or not self._steps:
             super().reject()
         else:
-            why = "It has not been saved as it is now."
-            ask(self, self.theme, Question("Discard the recording?", why, "Discard", self.accept))
+            ask(self, self.theme, Question("Close without saving?", _UNSAVED, "Close", self.accept))
 
     def _list_steps(self, current: int) -> None:
         self._list.clear()

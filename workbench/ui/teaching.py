@@ -36,6 +36,7 @@ class Teaching(QObject):
             action(window, "present_file", "&Present a scenario file…", self._choose),
             None,
             action(window, "record", "Start or stop &recording", self._toggle_recording, "F9"),
+            self.recorder.reopen,
             action(window, "save_scenario", "&Save the flow as a scenario…", self._save, "Ctrl+S"),
         ]
 
