@@ -154,6 +154,30 @@ def test_a_panel_of_the_flow_page_brings_that_page_up(window, tester, keys, pane
     assert window.hands.is_showing(panel)
 
 
+@pytest.mark.parametrize(
+    ("entry", "shown"),
+    [("open", "tester"), ("survey", "survey"), ("real", "real"), ("setup", "tester_setup")],
+)
+def test_the_testers_menu_brings_its_page_up(window, entry, shown):
+    window.hands.menu(f"tester_{entry}")
+    assert window.hands.is_showing("tester")
+    assert window.hands.is_showing(shown)
+
+
+def test_set_up_from_the_flow_page_never_closes_the_settings(window, tester):
+    window.hands.press("Ctrl+E")
+    window.hands.press("Ctrl+1")
+    window.hands.press("Ctrl+E")
+    assert window.hands.is_showing("tester_setup")
+
+
+@pytest.mark.parametrize(("name", "is_warned"), [("watermark", True), ("dispatch", False)])
+def test_send_for_real_says_beforehand_if_nothing_can_answer(window, name, is_warned):
+    window.open_example(name)
+    window.hands.menu("tester_real")
+    assert ("no service to answer it" in window.hands.text("real_verdict")) == is_warned
+
+
 def test_an_earlier_call_that_failed_keeps_its_reason_code(window, tester):
     tester.step(4)
     get = 'request = server.get("REQUEST", syncpoint=True)'

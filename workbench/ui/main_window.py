@@ -66,6 +66,7 @@ class MainWindow(QMainWindow):
         session.redefined.connect(self._follow_workspace)
         session.scripts_dropped.connect(self.flow.console.import_files)
         self.flow.wanted.connect(self._show_flow)
+        self.tester.wanted.connect(self._show_tester)
         self._teaching.flow_wanted.connect(self._show_flow)
         self._follow_workspace()
 
@@ -116,7 +117,7 @@ class MainWindow(QMainWindow):
         self._redo = own("redo", "&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
         leave = own("quit", "&Quit", partial(session.unless_edits_are_kept, self.close), "Ctrl+Q")
         on_disk = own("workspace_file", "&Back up or compact…", self._show_workspace_file)
-        manual = own("manual", "&Manual", lambda: Manual(self, session.theme).show_beside(), "F1")
+        manual = own("manual", "&Manual", self._show_manual, "F1")
         details = own("last_notice", "&Last notice in full", self.toast.show_details)
         pages = [
             own("show_flow", "Flo&w", self._show_flow, "Ctrl+1"),
@@ -138,6 +139,13 @@ class MainWindow(QMainWindow):
         menu = named(QMenu(title, self), f"{name.lower()}_menu", name)
         entries = [entry for section in sections for entry in (None, *section)]
         self.menuBar().addMenu(fill_menu(menu, entries[1:]))
+
+    def _show_manual(self) -> None:
+        if manual := self.findChild(Manual):
+            manual.raise_()
+            manual.activateWindow()
+        else:
+            Manual(self, self.session.theme).show_beside()
 
     def _show_workspace_file(self) -> None:
         WorkspaceDialog(self, self.session).open()

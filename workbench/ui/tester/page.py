@@ -1,8 +1,9 @@
 """The tester's page: wires its parts to one playback, and offers its actions."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
@@ -46,6 +47,8 @@ _OWN = "Your own exchange"
 
 
 class TesterPage(QFrame):
+    wanted = Signal()  # Its menu has been used from another page.
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         styled(named(self, "tester", "Request/reply tester"), role="backdrop")
@@ -74,15 +77,20 @@ class TesterPage(QFrame):
 
     def _make_actions(self) -> None:
         own = partial(action, self)
+        self._open = own("tester_open", "&Open the tester\tCtrl+2", self.wanted.emit)
         self._reset = own("tester_reset", "&Reset", self._start_again, "Home")
         self._reset.setToolTip("Go back to the start, without any fault that you injected")
-        self._survey = own("tester_survey", "&Try every failure", self._try_everything, "Ctrl+T")
-        self._real = own("tester_real", "Send for rea&l…", self._send_for_real)
+        survey, send = self._in_view(self._try_everything), self._in_view(self._send_for_real)
+        self._survey = own("tester_survey", "&Try every failure", survey, "Ctrl+T")
+        self._real = own("tester_real", "Send for rea&l…", send)
         self._real.setToolTip("Put one request on the open workspace, and wait for its reply")
         self._show_setup = own("tester_setup", "Set &up", self._toggle_setup, "Ctrl+E")
         self._export = own("tester_export", "Export the &diagram…", self._export_diagram)
         self._save = own("tester_save_test", "Sa&ve as test…", self._save_as_test)
-        self._own_entries: list[QAction | QMenu | None] = [
+        self.entries: list[QAction | QMenu | None] = [
+            self._open,
+            None,
+            *self._transport.entries,
             self._reset,
             None,
             self._faults,
@@ -93,7 +101,13 @@ class TesterPage(QFrame):
             self._export,
             self._save,
         ]
-        self.entries = [*self._transport.entries, *self._own_entries]
+
+    def _in_view(self, act: Callable[[], None]) -> Callable[[], None]:
+        def bring_up_and_act() -> None:
+            self.wanted.emit()
+            act()
+
+        return bring_up_and_act
 
     def _make_tools(self) -> QWidget:
         theme = self._session.theme
@@ -200,11 +214,15 @@ class TesterPage(QFrame):
             save_test(self, session, scenario, lambda text: session.tell(Notice(text)))
 
     def _toggle_setup(self) -> None:
-        self._setup.setVisible(not self._setup.isVisible())
+        was_showing = self._setup.isVisible()
+        self.wanted.emit()
+        self._setup.setVisible(not was_showing)
         self._setup_button.setChecked(self._setup.isVisible())
 
     def _enable_actions(self) -> None:
+        """What acts on the run needs it in sight. The other entries bring the page up."""
+        self._open.setEnabled(not self.isVisible())
         is_ready = self.isVisible() and self.playback.run is not None
         self._transport.enable(is_ready)
-        for entry in filter(None, self._own_entries):
+        for entry in (self._reset, self._faults, self._export, self._save):
             entry.setEnabled(is_ready)

@@ -21,6 +21,11 @@ from workbench.ui.widgets.journey_table import JourneyTable
 from workbench.ui.widgets.remarks import Remark
 from workbench.ui.widgets.token_view import TokenView
 
+_NOTHING_ANSWERS = (
+    "The workspace has no service to answer it. Add one on the Flow page, "
+    "or choose File > Open an example > dispatch."
+)
+
 
 class RealDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, exchange: Exchange) -> None:
@@ -30,7 +35,10 @@ class RealDialog(Dialog):
         self._task: Task | None = None
         self._form = _request_form(session, exchange)
         self._verdict = Remark(self.theme, "real_verdict", banner=True)
-        self._verdict.say(_what_it_does(session.definitions), "neutral")
+        if any(isinstance(each, Service | Outside) for each in session.definitions.devices):
+            self._verdict.say(_what_it_does(session.definitions), "neutral")
+        else:
+            self._verdict.say(_what_it_does(session.definitions), "warning", _NOTHING_ANSWERS)
         self._reply = TokenView(self.theme, "real_reply", "The reply")
         self._reply.setPlaceholderText("The reply shows here once it has come.")
         self._journey = JourneyTable("real_journey", self.theme)
