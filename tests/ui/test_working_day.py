@@ -71,6 +71,24 @@ def test_the_facility_filter_completes_with_counts(day):
     assert ids(day) == ["M2"]
 
 
+EVERY_FACILITY = ["BNKAZZ20AXXX", "EPIC", "SHM", "SHM2"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("sh", ["SHM", "SHM2"]), ("shm*", EVERY_FACILITY), ("epic", EVERY_FACILITY)],
+)
+def test_down_always_has_facilities_to_offer_and_leaves_the_filter_alone(day, typed, offered):
+    day.inspector.filter(facility=typed)
+    day.hands.press("Down")
+    box = day.hands.find("facility_filter", QLineEdit)
+    listed = box.completer().completionModel()
+    names = [listed.index(row, 0).data().split()[0] for row in range(listed.rowCount())]
+    assert (sorted(names), box.text()) == (offered, typed)
+    assert box.completer().popup().isVisible()
+    day.hands.press("Esc")
+
+
 def test_columns_sort_and_any_field_can_be_one(day):
     day.inspector.sort_by("Sending facility")
     assert ids(day) == ["ONE", "M2", "M1", "M3"]

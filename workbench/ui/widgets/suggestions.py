@@ -33,9 +33,18 @@ class Suggestions(QObject):
         if event.type() == QEvent.Type.FocusIn:
             self._dress_the_list()
         elif _is_down(event):
-            self._completer.setCompletionPrefix(self._box.text())
-            self._completer.complete()
+            self._drop_down()
+            return True
         return False
+
+    def _drop_down(self) -> None:
+        """Those that contain the text; or all, if that would offer nothing new."""
+        completer, typed = self._completer, self._box.text()
+        completer.setCompletionPrefix(typed)
+        is_whole = completer.currentCompletion().casefold() == typed.casefold()
+        if completer.completionCount() <= (1 if is_whole else 0):
+            completer.setCompletionPrefix("")
+        completer.complete()
 
     def _dress_the_list(self) -> None:
         """It has no parent, and so does not inherit the window's look."""
