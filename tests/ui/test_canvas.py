@@ -4,6 +4,9 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
 
 from tests.samples import facilities
+from workbench.model.counts import Counts
+from workbench.ui.canvas.device_item import Look, item_for
+from workbench.ui.canvas.looks import badges
 
 
 def definitions(window):
@@ -25,6 +28,14 @@ def test_a_flow_is_drawn_and_run_with_the_mouse(window, feed):
     window.put_files("IN", [feed])
     window.run_until_idle()
     assert window.canvas.counts("Ward 4") == ["3 received"]
+
+
+def test_a_destination_shows_a_count_of_thousands_whole(example):
+    theme, lab = example.widget.session.theme, definitions(example).device("Lab A")
+    item = item_for(theme, lab)
+    item.restyle(Look(badges=tuple(badges(lab, Counts(processed=8_800)))))
+    [(badge, area)] = item.badge_areas()
+    assert (badge.pill.text, area.width()) == ("8.8k received", badge.pill.width(theme))
 
 
 def test_a_flow_is_drawn_with_the_keyboard_alone(window):

@@ -1,9 +1,19 @@
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QComboBox,
+    QLineEdit,
+    QListWidget,
+    QToolButton,
+    QTreeView,
+    QWidget,
+)
 
 from tests.samples import bodies, facilities
 from workbench import QueueManager
 from workbench.formats.files import read_paths
+from workbench.ui.widgets.focus import FocusRing
 
 
 def test_the_public_files_pass_when_marked_and_are_caught_when_not(example, corpus):
@@ -129,6 +139,14 @@ def test_help_shows_the_manual(window):
     assert "Watermarks" in window.hands.text("manual_text")
 
 
+def test_help_again_brings_back_the_manual_at_its_page(window):
+    window.hands.menu("manual")
+    window.hands.find("manual_pages", QListWidget).setCurrentRow(1)
+    window.hands.menu("manual")
+    [pages] = window.widget.findChildren(QListWidget, "manual_pages")
+    assert pages.currentRow() == 1
+
+
 def test_tab_goes_from_the_canvas_to_the_settings_and_then_to_the_messages(example):
     flow, reached = example.widget.flow, []
     panels = flow.canvas, flow.settings, flow.inspector.table, flow.inspector.detail
@@ -138,3 +156,56 @@ def test_tab_goes_from_the_canvas_to_the_settings_and_then_to_the_messages(examp
         reached += [each for each in panels if each.isAncestorOf(focused)]
         example.hands.press("Tab")
     assert tuple(dict.fromkeys(reached))[:3] == panels[:3]
+
+
+@pytest.mark.parametrize(
+    ("keys", "panel"), [("Ctrl+3", "inspector"), ("Ctrl+5", "dispatch"), ("Ctrl+6", "console")]
+)
+def test_a_panels_shortcut_takes_the_keyboard_there(example, keys, panel):
+    example.hands.press(keys)
+    assert example.hands.find(panel, QWidget).isAncestorOf(example.widget.focusWidget())
+
+
+def test_the_canvas_is_outlined_when_tab_brings_the_keyboard_to_it(example):
+    view = example.widget.flow.canvas.view
+    ring = view.findChild(FocusRing)
+    example.canvas.select("DC.OUT")
+    example.hands.press("Tab")
+    assert not ring.isVisible()
+    example.hands.press("Shift+Tab")
+    assert (ring.isVisible(), ring.geometry()) == (True, view.rect())
+
+
+def test_the_file_dialog_can_be_read_in_the_dark(window):
+    window.hands.menu("theme_dark")
+    window.hands.press("Ctrl+O")
+    arrow = window.hands.find("toParentButton", QToolButton).icon().pixmap(32).toImage()
+    colours = (arrow.pixelColor(x, y) for x in range(32) for y in range(32))
+    assert min(each.lightness() for each in colours if each.alpha() == 255) > 128
+    files = window.hands.find("treeView", QTreeView)
+    heading = files.header()
+    assert all(heading.sectionSize(each) >= heading.sectionSizeHint(each) for each in range(4))
+
+
+def test_the_list_of_devices_to_add_fits_what_it_offers(window):
+    window.hands.press("Ctrl+Shift+A")
+    kinds = window.hands.find("chooser_list", QListWidget)
+    assert kinds.sizeHintForColumn(0) <= kinds.viewport().width()
+    window.hands.type("folder")
+    assert kinds.viewport().height() == 2 * kinds.sizeHintForRow(0)
+    assert window.hands.find("chooser", QWidget).height() < 2 * kinds.height()
+    window.hands.press("Esc")
+
+
+def test_an_import_that_stops_part_way_says_so_first(window, feed):
+    window.queue_manager.define_queue("SMALL", max_depth=2)
+    window.put_files("SMALL", [feed])
+    assert window.notice().startswith("2 messages put on SMALL. The rest were not put.\n2053")
+
+
+def test_a_row_whose_message_has_just_gone_says_so(window, feed):
+    window.canvas.drop(None, [feed])
+    rows = window.widget.flow.inspector.table.rows
+    window.queue_manager.remove("FILES")
+    rows.reload_headers()
+    assert [rows.index(0, each).data() for each in (0, 1)] == ["Gone", ""]

@@ -84,12 +84,13 @@ class FlowPage(QWidget):
     def _toggle(self, drawer: Drawer) -> None:
         self._show_below(self.inspector if drawer.isVisible() else drawer)
         self.wanted.emit()
-        if drawer.isVisible() and drawer.focusProxy():
+        if drawer.isVisible():
             drawer.setFocus()
 
     def _bring_messages(self) -> None:
         self._show_messages()
         self.wanted.emit()
+        self.inspector.table.setFocus()
 
     def _show_messages(self) -> None:
         self._show_below(self.inspector)

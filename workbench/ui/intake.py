@@ -121,4 +121,5 @@ class Intake(QObject):
         is_bad = report.stopped or report.has_loss
         tone: Tone = "bad" if is_bad else "warning" if report.notes else "good"
         self._session.catch_up()
-        self._session.tell(Notice(report.headline, tone, report.notes))
+        rest = " The rest were not put." if report.stopped and report.stored else ""
+        self._session.tell(Notice(report.headline + rest, tone, report.notes))

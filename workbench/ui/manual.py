@@ -70,6 +70,7 @@ class Manual(Dialog):
         for down, across in product(range(table.rows()), range(table.columns())):
             cell = table.cellAt(down, across)
             look = cell.format().toTableCellFormat()
+            look.setRightPadding(2 * _GAP)
             look.setBottomBorder(1)
             look.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
             look.setBottomBorderBrush(self.theme.colour("border"))

@@ -75,6 +75,13 @@ class Theme(QObject):
             or QFontDatabase.systemFont(system.FixedFont).family()
         )
 
+    @classmethod
+    def of(cls, part: QObject) -> "Theme | None":
+        """That of the main window to which `part` belongs, if it belongs to one."""
+        while parent := part.parent():
+            part = parent
+        return part.findChild(cls)
+
     def apply(self, appearance: str, scale: float) -> None:
         """`appearance` is light, dark, or anything else to follow the system."""
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark

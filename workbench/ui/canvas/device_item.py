@@ -119,8 +119,10 @@ class DestinationItem(DeviceItem):
         return QRectF(6, 31, self.box.width() - 12, 19)
 
     def badge_areas(self) -> list[tuple[Badge, QRectF]]:
+        """Its box is narrow, so a count of thousands takes the margins too."""
         areas = super().badge_areas()
-        for _, area in areas:
+        for badge, area in areas:
+            area.setWidth(min(badge.pill.width(self._theme), self.box.width() - 2))
             area.moveCenter(QPointF(self.box.center().x(), area.center().y()))
         return areas
 

@@ -29,6 +29,7 @@ from workbench.ui.widgets.basics import (
     scrolling,
 )
 from workbench.ui.widgets.chooser import Choice, Chooser
+from workbench.ui.widgets.focus import FocusRing
 from workbench.ui.widgets.pictures import ask_and_export
 
 _ZOOM_STEP = 1.2
@@ -51,6 +52,7 @@ class CanvasPanel(QWidget):
             self._while_showing.addAction(entry)
         self.setLayout(row(self._make_palette(), self.view, spacing=0))
         self.setFocusProxy(self.view)
+        FocusRing(self.view)
         self.view.rename_wanted.connect(self._renamer.begin)
         self.view.typed.connect(self._offer_kinds)
         self.view.kind_dropped.connect(self._add)

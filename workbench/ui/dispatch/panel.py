@@ -59,6 +59,7 @@ class DispatchPanel(Drawer):
         body.setStretchFactor(side, 26)
         names = button(session.theme, "dispatch_names", "Instance and prefix…", self._show_names)
         self.lay_out(body, names)
+        self.setFocusProxy(names)
         session.redefined.connect(self._rebuild)
 
     def showEvent(self, event: QShowEvent) -> None:

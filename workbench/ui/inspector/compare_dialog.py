@@ -32,6 +32,7 @@ class CompareDialog(Dialog):
             "comparison_table", "Differences", titles, session.theme, headed=True
         )
         self.table.header().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # Ids differ at their ends.
         # By the pixel, it would have to wrap every row before it showed any.
         self.table.setVerticalScrollMode(self.table.ScrollMode.ScrollPerItem)
         self.body.addWidget(self._verdict)

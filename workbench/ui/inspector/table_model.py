@@ -22,6 +22,7 @@ _ROOT = QModelIndex()
 _PAGE = 64
 _MOST_CACHED = 4_000
 _LONGEST_CELL = 300
+_GONE = Cell("Gone", "neutral")
 _ROLES = {
     Role.DisplayRole,
     Role.ToolTipRole,
@@ -115,12 +116,15 @@ class MessageTableModel(QAbstractTableModel):
         return None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role not in _ROLES or not index.isValid() or not (header := self.header_at(index.row())):
+        if role not in _ROLES or not index.isValid():
             return None
         theme, column = self._session.theme, self.columns[index.column()]
         if role == Role.FontRole:
             return self.font_of(column)
-        cell = self._cell(header, column)
+        if header := self.header_at(index.row()):
+            cell = self._cell(header, column)
+        else:  # A busy queue drops its oldest history faster than the table is listed again.
+            cell = _GONE if index.column() == 0 else Cell("")
         if role == Role.ForegroundRole:
             return theme.colour(cell.tone) if cell.tone else None
         if role == Role.DecorationRole:

@@ -68,7 +68,7 @@ class AccessForm(Form):
         theme, name = self._session.theme, self._prefix
         self._users = Rows()
         self._user = line_edit(f"{name}_user", "User", "User")
-        self._groups = line_edit(f"{name}_groups", "Groups", "Groups, with commas")
+        self._groups = line_edit(f"{name}_groups", "Groups", "Groups: A, B")
         line = self._user, self._groups
         adder = Adder(theme, f"{name}_add_user", "Add the user", self._add_user, line)
         return column(label("Users and their groups", "heading"), self._users, adder, spacing=4)

@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QListWidget, QListWidgetItem, QWidget
 
 from workbench.ui.theme import Theme
 from workbench.ui.widgets.basics import column, label, line_edit, named, styled
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+_MOST_ROWS = 8
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,26 @@ class Chooser(QFrame):
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._nothing = label("Nothing matches.", "muted")
         self.setLayout(column(self._typed, self._nothing, self._list, margins=8))
-        self.resize(theme.scaled(340), theme.scaled(66 + 29 * max(2, min(len(choices), 9))))
+        self.setFixedWidth(self._fitting_width())
         self._typed.textChanged.connect(self._narrow)
         self._typed.returnPressed.connect(self._choose)
         self._list.clicked.connect(self._choose)
         self._typed.installEventFilter(self)
 
+    def _fitting_width(self) -> int:
+        scaled = self._theme.scaled
+        measure = QFontMetrics(self._theme.font(scaled(13))).horizontalAdvance
+        longest = max((measure(choice.text) for choice in self._choices), default=0)
+        return min(max(scaled(340), longest + scaled(96)), scaled(560))
+
+    def _fit_the_rows(self) -> None:
+        self._list.ensurePolished()
+        rows = min(self._list.count(), _MOST_ROWS)
+        self._list.setFixedHeight(rows * self._list.sizeHintForRow(0) + 2 * self._list.frameWidth())
+        self.adjustSize()
+
     def pop_up(self, where: QPoint, typed: str = "") -> None:
+        self._narrow("")  # It is placed at its tallest, so that it never grows off the screen.
         room = self.screen().availableGeometry()
         self.move(
             max(room.left(), min(where.x(), room.right() - self.width())),
@@ -68,6 +82,7 @@ class Chooser(QFrame):
             self._list.addItem(QListWidgetItem(self._theme.icon(choice.icon), choice.text))
         self._list.setCurrentRow(0)
         self._nothing.setVisible(not self._shown)
+        self._fit_the_rows()
 
     def _choose(self) -> None:
         if self._shown:

@@ -29,6 +29,7 @@ from workbench.ui.widgets.basics import (
     named,
     row,
 )
+from workbench.ui.widgets.file_dialog_look import dress
 
 
 class Dialog(QDialog):
@@ -66,11 +67,14 @@ class Dialog(QDialog):
 
     def fit_to(self, width: int, height: int) -> None:
         """Takes that size, in unscaled pixels, or as much of it as the screen has."""
-        room = self.screen().availableSize()
-        self.resize(
-            min(self.theme.scaled(width), room.width() - 40),
-            min(self.theme.scaled(height), room.height() - 80),
-        )
+        _fit(self, self.theme, width, height)
+
+
+def _fit(dialog: QDialog, theme: Theme, width: int, height: int) -> None:
+    room = dialog.screen().availableSize()
+    dialog.resize(
+        min(theme.scaled(width), room.width() - 40), min(theme.scaled(height), room.height() - 80)
+    )
 
 
 def ask(parent: QWidget, theme: Theme, question: Question) -> None:
@@ -129,6 +133,9 @@ def _file_dialog(
     dialog = named(QFileDialog(parent.window(), title, filter=kinds), "file_dialog", title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.accepted.connect(lambda: on_chosen([Path(name) for name in dialog.selectedFiles()]))
+    if theme := Theme.of(parent):
+        dress(dialog, theme)
+        _fit(dialog, theme, 860, 520)
     return dialog
 
 

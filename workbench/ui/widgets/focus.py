@@ -1,14 +1,17 @@
-"""Which control the keyboard reaches next, and which keys are its own."""
+"""Which control the keyboard reaches next, how it shows that, and which keys are its own."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QSplitter, QTabBar, QWidget
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QSplitter, QTabBar, QWidget
+
+from workbench.ui.widgets.basics import styled
 
 _BY_TAB = Qt.FocusPolicy.TabFocus, Qt.FocusPolicy.StrongFocus, Qt.FocusPolicy.WheelFocus
 _ARROWS = Qt.Key.Key_Left, Qt.Key.Key_Right
+_TABBED = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
 
 
 def order_tabs_as_laid_out(root: QWidget) -> None:
@@ -36,6 +39,24 @@ def _children_in_order(parent: QWidget) -> list[QWidget]:
     if isinstance(parent, QSplitter):
         return sorted(children, key=parent.indexOf)
     return sorted(children, key=lambda each: not isinstance(each, QTabBar))
+
+
+class FocusRing(QFrame):
+    """Outlines a view that has no border of its own, once Tab has brought the keyboard to it."""
+
+    def __init__(self, view: QWidget) -> None:
+        super().__init__(view)
+        styled(self, role="ring").setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+        view.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFocusEvent):
+            self.setVisible(event.gotFocus() and event.reason() in _TABBED)
+            self.raise_()
+        elif isinstance(event, QResizeEvent):
+            self.resize(event.size())
+        return False
 
 
 class _ArrowKeeper(QObject):

@@ -15,6 +15,7 @@ from workbench.ui.tasks import Task
 from workbench.ui.theme import Theme
 from workbench.ui.widgets.basics import named, styled
 from workbench.ui.widgets.colouring import Folded, TokenFormats
+from workbench.ui.widgets.focus import FocusRing
 
 _BATCH_TOKENS, _BATCH_CHARACTERS = 1_500, 12_000
 # Beside a large message other threads are at work, and each call into Qt waits its turn.
@@ -43,6 +44,7 @@ class TokenView(QTextEdit):
             | Qt.TextInteractionFlag.TextSelectableByKeyboard
         )
         self.setAcceptDrops(False)  # Dropped files are for the window.
+        FocusRing(self)
         self._formats = TokenFormats(theme)
         self._source: Callable[[], Iterable[Lexeme]] = tuple
         self._is_large = False
