@@ -142,6 +142,12 @@ def test_an_unsaved_recording_is_not_dropped_without_asking(recorded):
     assert recorded.hands.find("steps_list", QListWidget).count() == 7
 
 
+def test_a_question_is_as_tall_as_its_text_needs(recorded):
+    recorded.hands.click("steps_close")
+    question = recorded.hands.find("question", QWidget)
+    assert question.height() == question.heightForWidth(question.width())
+
+
 def test_a_closed_recording_opens_again_as_it_was_edited(recorded, tmp_path):
     hands = recorded.hands
     hands.type("Typed over the title")

@@ -83,6 +83,9 @@ def ask(parent: QWidget, theme: Theme, question: Question) -> None:
     dialog.offer("yes", question.verb, dialog.accept)
     dialog.offer("no", "Cancel", dialog.reject, default=True).setFocus()
     dialog.accepted.connect(question.on_yes)
+    # Left to itself, Qt gives it the height that its text would need in a narrower dialog.
+    dialog.ensurePolished()
+    dialog.resize(dialog.minimumWidth(), dialog.heightForWidth(dialog.minimumWidth()))
     dialog.open()
 
 
