@@ -14,7 +14,7 @@ from workbench.model.errors import WorkspaceError
 FULL = "cannot be written: the disk is full. Free some room, and try again."
 READ_ONLY = "cannot be written: the file or its folder is read-only. Work on a copy elsewhere."
 FOREIGN = "is not a Queue Workbench workspace."
-DAMAGED = "is damaged. Restore it from a backup, or export what can still be read."
+DAMAGED = "is damaged. Restore it from a backup."
 
 
 class DamageError(Exception):
