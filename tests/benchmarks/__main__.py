@@ -1,9 +1,11 @@
 """Runs the benchmarks. Each compares two things within one run, and prints their ratio."""
 
 import argparse
+import multiprocessing
 import os
 import platform
 import sqlite3
+import sys
 import tempfile
 from pathlib import Path
 
@@ -18,7 +20,7 @@ from tests.benchmarks import (
     stalls,
     starting,
 )
-from tests.benchmarks.data import Data
+from tests.benchmarks.data import Data, print_all
 
 BENCHMARKS = {
     "cycles": cycles.run,
@@ -49,8 +51,15 @@ def main():
         os.environ["WORKBENCH_HOME"] = scratch
         data = Data(given.folder or Path(scratch), Path(scratch), given.messages)
         for name in given.names or BENCHMARKS:
-            for line in BENCHMARKS[name](data):
-                print(line, flush=True)
+            # A new process, so that none inherits another's heap or windows.
+            process = multiprocessing.get_context("spawn").Process(
+                target=print_all, args=(BENCHMARKS[name], data)
+            )
+            process.start()
+            process.join()
+            if process.exitcode:
+                sys.exit(f"The benchmark {name} failed.")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -89,3 +89,8 @@ def peak_megabytes(code, *arguments):
     command = [sys.executable, "-c", between, sys.executable, "-c", code, *map(str, arguments)]
     peak = int(subprocess.check_output(command).split()[-1])
     return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def print_all(benchmark, data):
+    for line in benchmark(data):
+        print(line, flush=True)

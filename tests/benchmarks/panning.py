@@ -6,7 +6,6 @@ from statistics import median, quantiles
 
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from tests.benchmarks.windows import Paints, window_on
 from workbench.flow.importing import Import
@@ -67,7 +66,6 @@ def run(data):
             worst[is_running].append(quantiles(frame_times(window.flow.canvas.view), n=100)[-1])
             pumping += (workspace.pump.traffic.total() - before) / (time.perf_counter() - start)
         assert workspace.engine.depth("AGENT.IN"), "the pump has run dry"
-    QApplication.processEvents()
     paused, busy = median(worst[False]), median(worst[True])
     yield (
         f"Frame time (p99) of a pan, pumping against paused: {busy / paused:.2f} "

@@ -23,6 +23,7 @@ _LARGEST_CHECKED = 32 * 1024 * 1024
 _OWNERS_SETTINGS: dict[str, int | str] = {
     "synchronous": "full",
     "fullfsync": 1,  # Without it, macOS leaves a commit in the drive's cache.
+    "secure_delete": "fast",  # Builds differ. Compacting erases the rest.
     "journal_size_limit": 16 * 1024 * 1024,
 }
 # A reader holds the lock for an instant to learn whether there is an owner.
