@@ -4,7 +4,7 @@ Panels know the session and not each other.
 """
 
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, ParamSpec
 
@@ -13,18 +13,16 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.engine.core import Edit
 from workbench.engine.events import DefinitionsChanged, Event, MessagesChanged
-from workbench.flow.pump import Holdup
 from workbench.flow.route_check.findings import RouteCheck
 from workbench.model import layout
 from workbench.model.definitions import Definitions
 from workbench.model.errors import WorkbenchError
-from workbench.model.filters import MessageFilter
-from workbench.model.message import Message, State
-from workbench.model.wording import counted, listed
+from workbench.model.message import Message
+from workbench.model.wording import listed
 from workbench.scenarios.steps.base import Step
 from workbench.scenarios.steps.traffic import Pump
 from workbench.ui.commands import Change, History
-from workbench.ui.notices import Notice, Question
+from workbench.ui.notices import Notice, Question, loss_warning, why_nothing_moves
 from workbench.ui.preferences import Preferences
 from workbench.ui.right_of_way import RightOfWay
 from workbench.ui.selection import Selection
@@ -172,7 +170,7 @@ class Session(QObject):
             if moved:
                 self.record(Pump(moves=1))
             else:
-                self.tell(_why_nothing_moves(dict(pump.holdups)))
+                self.tell(why_nothing_moves(dict(pump.holdups)))
 
         self.start(lambda is_cancelled: [pump.step(is_cancelled)], report, lambda: "Stepping…")
 
@@ -238,7 +236,7 @@ class Session(QObject):
             self._announce_definitions(change.after, change.renames, then_select)
 
         doomed = change.deleted_queues
-        if warning := _loss_warning(self.workspace, doomed):
+        if warning := loss_warning(self.workspace, doomed):
             self.asked.emit(Question(f"Delete {listed(doomed)}?", warning, "Delete", apply))
         else:
             apply()
@@ -300,24 +298,3 @@ class Session(QObject):
         if progress:
             self.job_started.emit(task, progress)
         return task
-
-
-def _why_nothing_moves(holdups: Mapping[str, Holdup]) -> Notice:
-    if not holdups:
-        return Notice("No message can move. Put some on a queue that has a link out.", "neutral")
-    first, *others = (f"{name} waits. {holdup.cause}" for name, holdup in holdups.items())
-    return Notice(f"No message can move. {first}", "warning", others)
-
-
-def _loss_warning(workspace: Workspace, queues: Sequence[str]) -> str | None:
-    numbers = {
-        state: sum(workspace.reader.count(MessageFilter(queue, state)) for queue in queues)
-        for state in State
-    }
-    if not (total := sum(numbers.values())):
-        return None
-    parts = listed([f"{number:,} {state.label}" for state, number in numbers.items() if number])
-    return (
-        f"This also deletes {counted(total, 'message')}: {parts}. "
-        "Undo brings a queue back, but not its messages."
-    )
