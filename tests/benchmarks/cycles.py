@@ -3,7 +3,7 @@
 from contextlib import ExitStack, closing
 
 from tests.benchmarks.contenders import BareSqlite, Huey, PersistQueue, Workbench
-from tests.benchmarks.data import rates
+from tests.benchmarks.data import compared, rates
 from workbench.model.devices import Queue
 
 _BATCH = 100
@@ -35,4 +35,4 @@ def run(data):
         ("against bare sqlite3", ours, bare),
         (f"at {_BATCH} a commit, against bare sqlite3", *(_BATCH * each for each in batches)),
     ):
-        yield f"Cycles {what}: {rate / peers_rate:.2f} ({rate:,.0f} to {peers_rate:,.0f} a second)"
+        yield compared(f"Cycles {what}", rate, peers_rate)

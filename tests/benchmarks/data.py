@@ -80,6 +80,10 @@ def rates(*contenders, calls=500, rounds=15):
     return [calls / seconds for seconds in medians(*map(repeated, contenders), rounds=rounds)]
 
 
+def compared(what, rate, base):
+    return f"{what}: {rate / base:.2f} ({rate:,.0f} to {base:,.0f} a second)"
+
+
 def peak_megabytes(code, *arguments):
     """Of a new Python process. It would inherit this one's peak, so a small one stands between."""
     between = (

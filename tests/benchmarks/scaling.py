@@ -6,7 +6,7 @@ import sys
 from contextlib import closing
 
 from tests.benchmarks.contenders import Workbench
-from tests.benchmarks.data import rates
+from tests.benchmarks.data import compared, rates
 
 _OPEN_UNITS = 1_000
 # In another process, since closing a file here would drop SQLite's locks on it.
@@ -31,10 +31,6 @@ def read_through(folder):
     """A system may have dropped the larger file from its cache, and not the smaller."""
     for path in folder.glob("*.qwb"):
         subprocess.run([sys.executable, "-c", _READ, path], check=True)
-
-
-def compared(what, rate, base):
-    return f"{what}: {rate / base:.2f} ({rate:,.0f} to {base:,.0f} a second)"
 
 
 def run(data):

@@ -43,8 +43,9 @@ class Commit:
             outcome.detail,
         )
         if outcome.state is State.ERROR:
-            failed = replace(message, state=State.ERROR, error=outcome.detail, expires_at=None)
-            changes.altered.append(replace(failed, position=self._next_sequence()))
+            place, why = self._next_sequence(), outcome.detail
+            failed = replace(message, state=State.ERROR, position=place, error=why, expires_at=None)
+            changes.altered.append(failed)
             changes.events.append(event)
             return
         changes.count(queue.name, outcome.state)

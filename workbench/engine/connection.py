@@ -86,7 +86,7 @@ class Connection:
             raise MQError(Reason.WAIT_INTERVAL_ERROR, f"A wait is 0 seconds or more, not {wait!r}.")
         is_any = message_id is None and correlation_id is None
         selector = ANY if is_any else _selector(message_id, correlation_id)
-        unit = self._unit if syncpoint else UnitOfWork(self._unit.caller)
+        unit = self._unit_for(syncpoint)
         if message := self._engine.get(unit, queue, selector, wait, commit=not syncpoint):
             return message
         raise MQError(Reason.NO_MSG_AVAILABLE, _nothing_there(queue, selector, wait))
@@ -131,8 +131,10 @@ class Connection:
         self._engine.end(self._unit, ended, commit=False, why=f"{who} crashed")
 
     def _put(self, queue: str, draft: Draft, syncpoint: bool) -> Message:
-        unit = self._unit if syncpoint else UnitOfWork(self._unit.caller)
-        return self._engine.put(unit, queue, draft, commit=not syncpoint)
+        return self._engine.put(self._unit_for(syncpoint), queue, draft, commit=not syncpoint)
+
+    def _unit_for(self, syncpoint: bool) -> UnitOfWork:
+        return self._unit if syncpoint else UnitOfWork(self._unit.caller)
 
 
 def _require(kind: type | UnionType, **arguments: object) -> None:

@@ -14,7 +14,7 @@ class Facilities:
         self._ids: dict[str, int] = {}
         self._stored = self._count()
         self._most_stored = _FEWEST_WORTH_CLEARING
-        self.is_crowded = False
+        self.is_crowded = False  # Only a new facility sets it, so that opening clears nothing.
 
     def id_of(self, name: str) -> int:
         return self._ids.get(name) or self._look_up(name)

@@ -45,9 +45,8 @@ def explanation(path: Path, error: Exception) -> WorkspaceError:
     if isinstance(error, OSError):
         cause = _BY_ERRNO.get(error.errno or 0)
         return refusal(path, cause or f"cannot be used: {error.strerror or error}.")
-    if isinstance(error, UnicodeDecodeError | DamageError):
-        return refusal(path, DAMAGED)
-    if str(error).startswith(_SIGNS_OF_DAMAGE):
+    is_garbled = isinstance(error, UnicodeDecodeError | DamageError)
+    if is_garbled or str(error).startswith(_SIGNS_OF_DAMAGE):
         return refusal(path, DAMAGED)
     original = getattr(error, "orig", error)
     code = "_".join(getattr(original, "sqlite_errorname", "").split("_")[:2])
