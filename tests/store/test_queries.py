@@ -2,7 +2,7 @@ import pytest
 
 from tests.samples import admission, bodies, facilities
 from workbench.manager import workspace_of
-from workbench.model.filters import Wildcard
+from workbench.model.filters import MessageFilter, Wildcard
 
 FACILITIES = ["ICU_2", "ICUX2", "ICU%", "ICU[2]", "ICU_2+7F3A", "ICU?2", "O'Hara"]
 
@@ -60,3 +60,12 @@ def test_a_search_is_not_misled_when_another_facility_takes_over_an_id(qm, monke
     monkeypatch.setattr(Wildcard, "matches", matches_while_the_owner_works)
     assert facilities(qm.messages("Q", facility="OLD")) == []
     assert facilities(qm.messages("Q")) == ["NEW"]
+
+
+def test_a_list_of_keys_too_long_to_read_at_once_comes_whole_and_in_order(qm):
+    app, put = qm.connect(), []
+    for _ in range(2):
+        put += [app.put("Q", b"", syncpoint=True).key for _ in range(6_000)]
+        app.commit()
+    [keys] = workspace_of(qm).reader.search(MessageFilter("Q", is_descending=True))
+    assert list(keys) == put[::-1]

@@ -58,7 +58,7 @@ class Queries:
     def keys(self, wanted: MessageFilter, limit: int | None = None) -> Sequence[int]:
         """The messages whose headers match, in order. `containing` narrows them by their text."""
         query = self._select(wanted, HeaderRow.key).order_by(*ordering(wanted)).limit(limit)
-        # Row by row takes four times as long, and holds up every other thread meanwhile.
+        # Row by row takes twice as long, and holds up every other thread meanwhile.
         [(text,)] = self._fetch(query.select_from(fn.group_concat(SQL("key"))))
         keys = array("q")
         for numbers in _SOME_NUMBERS.finditer(text or ""):

@@ -1,7 +1,7 @@
 """Between rows and the values that the rest of the workbench sees.
 
 sqlite3 binds an int, a float, a str or a bytearray directly. For anything else, None, bool, bytes
-and enums included, it first looks for an adapter, which takes ten times as long. So a row to be
+and enums included, it first looks for an adapter, which takes several times as long. So a row to be
 written holds only those four, and its statement turns '' into NULL.
 """
 

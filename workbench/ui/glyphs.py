@@ -1,7 +1,7 @@
 """Icons drawn from the Material Design font that qtawesome ships.
 
-qtawesome itself is not imported: it loads all of Qt's classes and eight more fonts, which would
-add a fifth to the time that the window takes to start.
+qtawesome itself is not imported: it loads all of Qt's classes and all of its own fonts, which
+would hold up every start.
 """
 
 import json
